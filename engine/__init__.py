@@ -1,0 +1,1 @@
+"""Problems, prompts, the model client, the repair loop, judges and code analysis."""

@@ -1,0 +1,1 @@
+"""The three judges: tests, API misuse and security. `panel` picks among them."""

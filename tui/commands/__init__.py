@@ -1,0 +1,1 @@
+"""One module for each subcommand; `repairlab.tui.cli` finds them by name."""
