@@ -1,0 +1,1 @@
+"""Reading problems, attempts and labels from the files that people bring."""
