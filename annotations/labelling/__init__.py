@@ -1,0 +1,1 @@
+"""From a pile of failures to a labelled set: codebook, samples, assignments, blindness, agreement, adjudication."""
