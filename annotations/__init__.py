@@ -1,1 +1,11 @@
-"""The study file."""
+"""The study file. `Study` and the records named here are repairlab's public Python surface."""
+
+from repairlab.annotations.store.labels import Label
+from repairlab.annotations.store.selection import Filter
+from repairlab.annotations.study import Study
+from repairlab.engine.attempts import Attempt, Run
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.problems import Problem
+from repairlab.engine.verdicts import Verdict
+
+__all__ = ["Attempt", "Filter", "Label", "Problem", "RepairlabError", "Run", "Study", "Verdict"]

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from repairlab.engine.ids import digest
 from repairlab.engine.languages import Language
+from repairlab.engine.records import plain
 
 
 class Difficulty(StrEnum):
@@ -158,10 +159,10 @@ class Problem:
         return digest(
             self.kind,
             self.target,
-            self.signature and asdict(self.signature),
+            plain(self.signature),
             self.setup,
             sorted((test.id, test.expected, test.hidden) for test in self.tests),
-            asdict(self.checker or Checker()),
+            plain(self.checker or Checker()),
             asdict(self.limits or Limits()),
         )
 

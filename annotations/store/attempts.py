@@ -1,0 +1,88 @@
+"""Attempts."""
+
+import json
+import sqlite3
+
+from repairlab.annotations.store.codec import decode, encode, now
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.problems import mention_problem
+from repairlab.annotations.store.runs import add_run
+from repairlab.annotations.store.state import refresh_attempts
+from repairlab.engine.attempts import Attempt, Ending, Exchange, Feedback, FeedbackKind, Origin, Run
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.languages import Language
+
+_AS_STORED = ("id", "problem", "run", "code", "trial", "round", "arm", "parent", "author", "model")
+_COSTS = ("prompt_tokens", "reply_tokens", "seconds")
+
+
+def add_attempt(study: StudyFile, attempt: Attempt) -> bool:
+    """Record an attempt after its parent, and say whether it was new. Its problem and run need not be known yet."""
+    row = {name: getattr(attempt, name) for name in (*_AS_STORED, *_COSTS)}
+    row.update(
+        language=attempt.language,
+        origin=attempt.origin,
+        ending=attempt.ending,
+        # An imported row must come out the same in every copy of the study.
+        created_at=None if attempt.origin is Origin.IMPORTED else now(),
+        exchange=attempt.exchange and encode(attempt.exchange),
+        root=attempt.id,
+    )
+    if feedback := attempt.feedback:
+        row.update(
+            feedback=feedback.text,
+            feedback_kind=feedback.kind,
+            feedback_author=feedback.author,
+            revealed=encode(feedback.revealed),
+        )
+    with study.transaction():
+        if attempt.parent:
+            row["root"] = study.value("SELECT root FROM attempt_log WHERE id = ?", [attempt.parent])
+            if row["root"] is None:
+                raise RepairlabError(f"The parent attempt {attempt.parent} is not in {study.path}. Add it first.")
+        mention_problem(study, attempt.problem)
+        if not study.value("SELECT 1 FROM run_log WHERE id = ?", [attempt.run]):
+            add_run(study, Run(attempt.run, attempt.model))
+        added = study.append("attempt_log", row)
+        if added:
+            refresh_attempts(study, "a.id = ?", [attempt.id])
+    return added
+
+
+def get_attempt(study: StudyFile, attempt_id: str) -> Attempt:
+    row = study.query("SELECT * FROM attempt_log WHERE id = ?", [attempt_id]).fetchone()
+    if row is None:
+        raise RepairlabError(f"{study.path} has no attempt {attempt_id}. `repairlab export STUDY attempts` lists them.")
+    return _attempt(row)
+
+
+def family(study: StudyFile, attempt_id: str) -> list[Attempt]:
+    """The whole tree that an attempt is in, parents before children."""
+    rows = study.query(
+        "SELECT * FROM attempt_log WHERE root = (SELECT root FROM attempt_log WHERE id = ?) ORDER BY round, arm, rowid",
+        [attempt_id],
+    )
+    return [_attempt(row) for row in rows]
+
+
+def chain(study: StudyFile, attempt_id: str) -> list[Attempt]:
+    """The attempts from the first answer down to this one."""
+    attempts = [get_attempt(study, attempt_id)]
+    while parent := attempts[-1].parent:
+        attempts.append(get_attempt(study, parent))
+    return attempts[::-1]
+
+
+def _attempt(row: sqlite3.Row) -> Attempt:
+    feedback = None
+    if row["feedback_kind"]:
+        revealed = tuple(json.loads(row["revealed"]))
+        feedback = Feedback(FeedbackKind(row["feedback_kind"]), row["feedback"], row["feedback_author"], revealed)
+    return Attempt(
+        **{name: row[name] for name in (*_AS_STORED, *_COSTS)},
+        language=Language(row["language"]),
+        origin=Origin(row["origin"]),
+        ending=Ending(row["ending"]),
+        feedback=feedback,
+        exchange=decode(row["exchange"], Exchange) if row["exchange"] else None,
+    )

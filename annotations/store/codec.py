@@ -1,0 +1,24 @@
+"""Records to and from the JSON columns of a study file."""
+
+import datetime
+import json
+from typing import Any, TypeVar
+
+import msgspec
+
+from repairlab.engine.records import plain
+
+T = TypeVar("T")
+
+
+def encode(value: Any) -> str:
+    return json.dumps(plain(value), ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+
+
+def decode(text: str, kind: type[T]) -> T:
+    return msgspec.convert(json.loads(text), kind, strict=False)
+
+
+def now() -> str:
+    """A time stamp for people to read. Nothing is ordered by it."""
+    return datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds")

@@ -1,0 +1,160 @@
+"""Problems. Each source's account is kept as it came, and they are combined the same way in whatever order."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from enum import IntEnum
+from typing import Any
+
+from repairlab.annotations.store.codec import decode, encode
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.state import refresh_attempts, refresh_periods
+from repairlab.engine.ids import digest
+from repairlab.engine.problems import Problem, Test
+
+_EMPTY = Problem("")
+_CACHE_SIZE = 32
+_cache: dict[str, Problem] = {}
+
+
+class Rank(IntEnum):
+    """How far a source is trusted. Where sources disagree, the higher rank wins; values in between may be used."""
+
+    MENTIONED = 10
+    """What a file of generations says in passing."""
+    DATA_SET = 30
+    PUBLISHER = 50
+    """The problem's own site or benchmark."""
+    USER = 90
+
+
+def combine(accounts: Sequence[Problem]) -> Problem:
+    """One problem from its sources' accounts, the most trusted first."""
+    given: dict[str, Any] = {}
+    for field in fields(Problem):
+        empty = getattr(_EMPTY, field.name)
+        values = (getattr(account, field.name) for account in accounts)
+        given[field.name] = next((value for value in values if value != empty), empty)
+    withdrawn = dict.fromkeys(test for account in accounts for test in account.withdrawn_tests)
+    # Tests that were written for another shape cannot be read under this one.
+    shape = given["signature"] and given["signature"].shape
+    fitting = (account for account in accounts if account.signature is None or account.signature.shape is shape)
+    tests: dict[str, Test] = {}
+    for test in (test for account in fitting for test in account.tests if test.id not in withdrawn):
+        first = tests.setdefault(test.id, test)
+        if first.hidden and not test.hidden:
+            tests[test.id] = replace(first, hidden=False)
+    references = {(r.language, r.code): r for account in accounts for r in account.references}
+    # A statement holds its own examples or comes with them, so a lesser source's would only repeat them.
+    author = next((index for index, account in enumerate(accounts) if account.statement), len(accounts))
+    given.update(
+        examples=next((account.examples for account in accounts[: author + 1] if account.examples), ()),
+        starter_code={key: code for account in reversed(accounts) for key, code in account.starter_code.items()},
+        tests=tuple(sorted(tests.values(), key=lambda test: test.hidden)),
+        withdrawn_tests=tuple(withdrawn),
+        references=tuple(references.values()),
+    )
+    return Problem(**given)
+
+
+def add_problem(study: StudyFile, problem: Problem, source: str, rank: int, *, supersede: bool = False) -> bool:
+    """Record what `source` says about a problem, and say whether that was new.
+
+    It adds to what the source said before, or with `supersede` takes its place.
+    """
+    body = encode(problem)
+    with study.transaction():
+        generation = 0
+        if supersede:
+            latest = study.query(
+                "SELECT generation, body FROM problem_log WHERE problem = ? AND source = ? ORDER BY generation DESC",
+                [problem.id, source],
+            ).fetchone()
+            if latest:
+                generation = latest["generation"] + (decode(latest["body"], Problem) != decode(body, Problem))
+        row = {"problem": problem.id, "source": source, "rank": int(rank), "generation": generation, "body": body}
+        added = study.append("problem_log", {"id": digest(row), **row})
+        if added:
+            _derive(study, problem.id)
+            refresh_attempts(study, "a.problem = ?", [problem.id])
+    return added
+
+
+def mention_problem(study: StudyFile, problem_id: str) -> None:
+    """Make room for a problem that attempts name but no source has described yet."""
+    if not study.value("SELECT 1 FROM problems WHERE id = ?", [problem_id]):
+        _derive(study, problem_id)
+
+
+def get_problem(study: StudyFile, problem_id: str) -> Problem:
+    """The problem; one that no source has described has only its id."""
+    revision = study.value("SELECT revision FROM problems WHERE id = ?", [problem_id])
+    problem = _cache.get(revision)
+    if problem is None:
+        revision, problem = _load(study, problem_id)
+        if len(_cache) >= _CACHE_SIZE:
+            _cache.clear()
+        _cache[revision] = problem
+    return problem
+
+
+def problem_ids(study: StudyFile) -> list[str]:
+    """The problems that some source has described, in their natural order."""
+    return [row[0] for row in study.query("SELECT id FROM problems WHERE known ORDER BY sort_key")]
+
+
+def all_problems(study: StudyFile) -> Iterator[Problem]:
+    return (get_problem(study, problem_id) for problem_id in problem_ids(study))
+
+
+def rebuild(study: StudyFile) -> None:
+    """Derive `problems` and `attempt_state` afresh from the logs, as after a merge."""
+    with study.transaction():
+        study.query("DELETE FROM attempt_state")
+        named = "SELECT problem FROM problem_log UNION SELECT problem FROM attempt_log"
+        for (problem_id,) in study.query(f"{named} UNION SELECT id FROM problems").fetchall():
+            _derive(study, problem_id)
+        refresh_attempts(study)
+
+
+def _load(study: StudyFile, problem_id: str) -> tuple[str, Problem]:
+    """The problem and a hash of the accounts that make it up."""
+    bodies = [
+        row[0]
+        for row in study.query(
+            """SELECT body FROM problem_log AS l WHERE problem = ? AND generation =
+                (SELECT max(generation) FROM problem_log WHERE problem = l.problem AND source = l.source)
+            ORDER BY rank DESC, source, id""",
+            [problem_id],
+        )
+    ]
+    return digest(problem_id, bodies), combine([*(decode(body, Problem) for body in bodies), Problem(problem_id)])
+
+
+def _derive(study: StudyFile, problem_id: str) -> None:
+    revision, problem = _load(study, problem_id)
+    hidden = sum(test.hidden for test in problem.tests)
+    name = problem_id if problem.number is None else f"{problem.number} {problem_id}"
+    row = {
+        "id": problem_id,
+        "known": bool(study.value("SELECT 1 FROM problem_log WHERE problem = ?", [problem_id])),
+        "title": problem.title.encode("utf-8", "replace").decode(),
+        "kind": problem.kind.value,
+        "target": problem.target,
+        "difficulty": problem.difficulty,
+        "date": problem.date and problem.date.isoformat(),
+        "number": problem.number,
+        "tags": encode(problem.tags),
+        "acceptance_rate": problem.acceptance_rate,
+        "has_statement": bool(problem.statement),
+        "example_tests": len(problem.tests) - hidden,
+        "hidden_tests": hidden,
+        "fingerprint": problem.fingerprint,
+        "revision": revision,
+        "sort_key": re.sub(r"\d+", lambda digits: digits[0].zfill(6), name),
+    }
+    if not study.append("problems", row):
+        study.query(
+            f"UPDATE problems SET {', '.join(f'{key} = :{key}' for key in row if key != 'id')} WHERE id = :id", row
+        )
+    refresh_periods(study, "p.id = ?", [problem_id])

@@ -1,0 +1,74 @@
+"""Runs, and the training cutoffs that put problems before or after."""
+
+import datetime
+import json
+
+from repairlab.annotations.store.codec import encode
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.settings import get_setting, set_setting
+from repairlab.annotations.store.state import refresh_attempts, refresh_periods
+from repairlab.engine.attempts import Run
+from repairlab.engine.cutoffs import DEFAULT_CUTOFF, Cutoff
+from repairlab.engine.errors import RepairlabError
+
+
+def add_run(study: StudyFile, run: Run) -> bool:
+    """Record a run unless its name is taken, and say whether it was new."""
+    row = {
+        "id": run.name,
+        "model": run.model,
+        "round_limit": run.round_limit,
+        "settings": encode(run.settings),
+        "templates": encode(run.templates),
+    }
+    with study.transaction():
+        added = study.append("run_log", row)
+        if added and run.cutoff:
+            set_cutoff(study, Cutoff.on(run.cutoff), run.name)
+    return added
+
+
+def find_run(study: StudyFile, name: str) -> Run | None:
+    row = study.query("SELECT * FROM run_log WHERE id = ?", [name]).fetchone()
+    if row is None:
+        return None
+    cutoff = _stored_cutoff(study, name)
+    settings, templates = json.loads(row["settings"]), json.loads(row["templates"])
+    return Run(name, row["model"], settings, templates, row["round_limit"], cutoff.date if cutoff else None)
+
+
+def get_run(study: StudyFile, name: str) -> Run:
+    if run := find_run(study, name):
+        return run
+    names = ", ".join(run_names(study))
+    remedy = f"Its runs are: {names}." if names else "Make one with `repairlab generate` or `repairlab import`."
+    raise RepairlabError(f"{study.path} has no run named {name!r}. {remedy}")
+
+
+def run_names(study: StudyFile) -> list[str]:
+    return [row[0] for row in study.query("SELECT id FROM run_log ORDER BY id")]
+
+
+def get_cutoff(study: StudyFile, run: str | None = None) -> Cutoff:
+    """The run's cutoff, or else the study's."""
+    return _stored_cutoff(study, run) or _stored_cutoff(study, None) or DEFAULT_CUTOFF
+
+
+def set_cutoff(study: StudyFile, cutoff: Cutoff | None, run: str | None = None) -> None:
+    """Set the study's cutoff or one run's. None goes back to the default, or to the study's."""
+    with study.transaction():
+        set_setting(study, _cutoff_name(run), cutoff)
+        if run is None:
+            refresh_periods(study)
+            refresh_attempts(study)
+        else:
+            refresh_attempts(study, "a.run = ?", [run])
+
+
+def _cutoff_name(run: str | None) -> str:
+    return "cutoff" if run is None else f"cutoff:{run}"
+
+
+def _stored_cutoff(study: StudyFile, run: str | None) -> Cutoff | None:
+    stored = get_setting(study, _cutoff_name(run))
+    return Cutoff(datetime.date.fromisoformat(stored["date"]), stored["number"]) if stored else None

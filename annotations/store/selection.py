@@ -1,0 +1,180 @@
+"""Choosing attempts: one filter serves the queue, batches, exports and reports."""
+
+import json
+import zlib
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.runs import get_run
+from repairlab.engine.cutoffs import Period
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Difficulty, JudgeKind
+from repairlab.engine.verdicts import FAILING, Status
+
+_FAILING = ", ".join(f"'{status}'" for status in FAILING)
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Part `index` of `count`, from 1. Work is split by problem, so a chain never spans two shards."""
+
+    index: int
+    count: int
+
+    def holds(self, problem_id: str) -> bool:
+        return zlib.crc32(problem_id.encode()) % self.count == self.index - 1
+
+
+@dataclass(frozen=True)
+class Filter:
+    """An attempt must match every field that is set."""
+
+    runs: Collection[str] = ()
+    problems: Collection[str] = ()
+    languages: Collection[Language] = ()
+    difficulties: Collection[Difficulty] = ()
+    periods: Collection[Period] = ()
+    kinds: Collection[JudgeKind] = ()
+    arms: Collection[str] = ()
+    rounds: Collection[int] = ()
+    statuses: Collection[Status] = ()
+    """Ours where it is decided, otherwise the reported one."""
+    ids: Collection[str] | None = None
+    set_name: str | None = None
+    """A set from `sample`: its problems' attempts, or its attempts with their later rounds."""
+    shard: Shard | None = None
+    needs_label: bool = False
+    """Failed, or a security item that the scanner left undecided."""
+    needs_verdict: bool = False
+    """Never judged here, stale, or a judge's error."""
+    differs: bool = False
+    """Our verdict and the reported one are both decided, and are not the same."""
+    has_findings: bool = False
+    trial_fixes: bool = False
+    """Also take people's own attempts, which are otherwise left out."""
+    search: str = ""
+    """Words that must all be in the problem's id, title or tags, or in a note of `annotator`'s."""
+    annotator: str = ""
+    """Whose labels the next three fields and `search` look at."""
+    labelled: bool | None = None
+    labels: Collection[str] = ()
+    flagged: bool = False
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a list shows of an attempt."""
+
+    id: str
+    problem: str
+    title: str
+    language: Language
+    run: str
+    trial: int
+    round: int
+    arm: str | None
+    difficulty: Difficulty | None
+    period: Period
+    status: Status | None
+
+
+def check_names(study: StudyFile, chosen: Filter) -> None:
+    """Refuse a run or set that the study does not have, which would otherwise just match nothing."""
+    for run in chosen.runs:
+        get_run(study, run)
+    sets = [row[0] for row in study.query("SELECT id FROM set_log ORDER BY id")]
+    if chosen.set_name is not None and chosen.set_name not in sets:
+        remedy = f"Its sets are: {', '.join(sets)}." if sets else "Draw one with `repairlab sample`."
+        raise RepairlabError(f"{study.path} has no set named {chosen.set_name!r}. {remedy}")
+
+
+def condition(study: StudyFile, chosen: Filter) -> tuple[str, list[Any]]:
+    """The filter as SQL over `attempt_state AS s`, with its parameters."""
+    parts = ["1" if chosen.trial_fixes else "s.origin != 'person'"]
+    parameters: list[Any] = []
+
+    def require(sql: str, *values: Any) -> None:
+        parts.append(f"({sql})")
+        parameters.extend(values)
+
+    columns: dict[str, Collection[Any]] = {
+        "run": chosen.runs,
+        "problem": chosen.problems,
+        "language": chosen.languages,
+        "difficulty": chosen.difficulties,
+        "period": chosen.periods,
+        "kind": chosen.kinds,
+        "arm": chosen.arms,
+        "round": chosen.rounds,
+        "shown_status": chosen.statuses,
+    }
+    for column, values in columns.items():
+        if len(values) == 1:
+            require(f"s.{column} = ?", *values)
+        elif values:
+            require(f"s.{column} {_IN_LIST}", json.dumps(list(values)))
+    if chosen.ids is not None:
+        require(f"s.id {_IN_LIST}", json.dumps(list(chosen.ids)))
+    if chosen.set_name is not None:
+        members = "IN (SELECT subject FROM member_log WHERE set_name = ?)"
+        require(f"s.problem {members} OR s.root {members} OR s.id {members}", *[chosen.set_name] * 3)
+    if chosen.shard:
+        held = [row[0] for row in study.query("SELECT id FROM problems") if chosen.shard.holds(row[0])]
+        require(f"s.problem {_IN_LIST}", json.dumps(held))
+    if chosen.needs_label:
+        require(f"s.shown_status IN ({_FAILING}) OR (s.kind = 'security' AND s.shown_status = 'undecided')")
+    if chosen.needs_verdict:
+        require("s.verdict IS NULL OR s.stale OR s.judged_status = 'judge_error'")
+    if chosen.differs:
+        decided = f"IN ('accepted', {_FAILING})"
+        require(f"s.judged_status != s.reported_status AND s.judged_status {decided} AND s.reported_status {decided}")
+    if chosen.has_findings:
+        require("s.has_findings")
+    own = "SELECT subject FROM label_heads WHERE annotator = ? AND"
+    if chosen.labelled is not None:
+        require(f"s.id {'' if chosen.labelled else 'NOT'} IN ({own} value IS NOT NULL)", chosen.annotator)
+    if chosen.labels:
+        labelled = f"SELECT attempt FROM label_heads WHERE annotator = ? AND value {_IN_LIST}"
+        require(f"s.id IN ({labelled})", chosen.annotator, json.dumps(list(chosen.labels)))
+    if chosen.flagged:
+        require(f"s.id IN ({own} flagged)", chosen.annotator)
+    for word in chosen.search.lower().split():
+        named = "SELECT id FROM problems WHERE instr(lower(id || ' ' || title || ' ' || target || ' ' || tags), ?)"
+        noted = f"{own} instr(lower(note), ?)"
+        require(f"s.problem IN ({named}) OR s.id = ? OR s.id IN ({noted})", word, word, chosen.annotator, word)
+    return " AND ".join(parts), parameters
+
+
+def select_ids(study: StudyFile, chosen: Filter) -> list[str]:
+    """The matching attempts: by round, then by problem, language, run and trial."""
+    where, parameters = condition(study, chosen)
+    order = "s.round, s.sort_key, s.language, s.run, s.trial, s.id"
+    return [
+        row[0] for row in study.query(f"SELECT id FROM attempt_state AS s WHERE {where} ORDER BY {order}", parameters)
+    ]
+
+
+def count(study: StudyFile, chosen: Filter) -> int:
+    where, parameters = condition(study, chosen)
+    return int(study.value(f"SELECT count(*) FROM attempt_state AS s WHERE {where}", parameters))
+
+
+def summaries(study: StudyFile, ids: Sequence[str]) -> dict[str, Summary]:
+    rows = study.query(
+        f"SELECT s.*, p.title FROM attempt_state AS s JOIN problems AS p ON p.id = s.problem WHERE s.id {_IN_LIST}",
+        [json.dumps(list(ids))],
+    )
+    return {
+        row["id"]: Summary(
+            **{name: row[name] for name in ("id", "problem", "title", "run", "trial", "round", "arm")},
+            language=Language(row["language"]),
+            difficulty=row["difficulty"] and Difficulty(row["difficulty"]),
+            period=Period(row["period"]),
+            status=row["shown_status"] and Status(row["shown_status"]),
+        )
+        for row in rows
+    }

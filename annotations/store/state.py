@@ -1,0 +1,66 @@
+"""The derived `attempt_state` table: which verdict stands for each attempt, and what filters need."""
+
+from repairlab.annotations.store.file import Parameters, StudyFile
+from repairlab.engine.cutoffs import DEFAULT_CUTOFF
+
+# Among one judge's verdicts: a real one before a judge's failure, one on the current tests before a stale one, then
+# the latest. `v` is the verdict and `p` its problem.
+STANDING_ORDER = "v.status = 'judge_error', v.fingerprint != p.fingerprint, v.generation DESC, v.id"
+
+STANDING_VERDICTS = f"""
+    SELECT * FROM (
+        SELECT v.*, row_number() OVER (
+            PARTITION BY v.attempt, v.judge, v.reported_by ORDER BY {STANDING_ORDER}
+        ) AS place
+        FROM attempt_log AS a JOIN problems AS p ON p.id = a.problem JOIN verdict_log AS v ON v.attempt = a.id
+        WHERE {{where}}
+    ) WHERE place = 1
+"""
+
+_STUDY_CUTOFF = f"""coalesce(
+    (SELECT nullif(value, 'null') FROM settings WHERE name = 'cutoff'),
+    json_object('date', '{DEFAULT_CUTOFF.date}', 'number', {DEFAULT_CUTOFF.number})
+)"""
+_RUN_CUTOFF = f"coalesce((SELECT nullif(value, 'null') FROM settings WHERE name = 'cutoff:' || a.run), {_STUDY_CUTOFF})"
+
+
+def _period(cutoff: str) -> str:
+    return f"""CASE coalesce(p.date < json_extract({cutoff}, '$.date'), p.number < json_extract({cutoff}, '$.number'))
+        WHEN 1 THEN 'before' WHEN 0 THEN 'after' ELSE 'unknown' END"""
+
+
+def _standing(judge: str, source: str) -> str:
+    # SQLite does not let a subquery's ORDER BY see the outer query, so the problem is joined in again.
+    return f"""(
+        SELECT v.id FROM verdict_log AS v JOIN problems AS p ON p.id = a.problem
+        WHERE v.attempt = a.id AND v.judge = {judge} AND {source} ORDER BY {STANDING_ORDER} LIMIT 1
+    )"""
+
+
+_REFRESH = f"""
+    INSERT OR REPLACE INTO attempt_state
+    SELECT a.id, a.round, p.sort_key, a.problem, a.language, a.run, a.trial, a.arm, a.parent, a.root, a.origin,
+        p.kind, p.difficulty, {_period(_RUN_CUTOFF)},
+        ours.id, ours.status, coalesce(ours.fingerprint != p.fingerprint, 0), theirs.id, theirs.status,
+        CASE WHEN ours.status NOT IN ('undecided', 'judge_error') THEN ours.status
+            ELSE coalesce(theirs.status, ours.status) END,
+        EXISTS (
+            SELECT 1 FROM verdict_log AS found
+            WHERE found.attempt = a.id AND found.findings IS NOT NULL
+                AND found.id = {_standing("found.judge", "v.reported_by = found.reported_by")}
+        )
+    FROM attempt_log AS a
+    JOIN problems AS p ON p.id = a.problem
+    LEFT JOIN verdict_log AS ours ON ours.id = {_standing("p.kind", "v.reported_by = ''")}
+    LEFT JOIN verdict_log AS theirs ON theirs.id = {_standing("p.kind", "v.reported_by != ''")}
+"""
+
+
+def refresh_attempts(study: StudyFile, where: str = "1", parameters: Parameters = ()) -> None:
+    """Derive again the state of the attempts, `a`, that match."""
+    study.query(f"{_REFRESH} WHERE {where}", parameters)
+
+
+def refresh_periods(study: StudyFile, where: str = "1", parameters: Parameters = ()) -> None:
+    """Derive again the period of the problems, `p`, that match."""
+    study.query(f"UPDATE problems AS p SET period = {_period(_STUDY_CUTOFF)} WHERE {where}", parameters)

@@ -1,0 +1,83 @@
+"""Verdicts, and which of them stand."""
+
+import sqlite3
+from dataclasses import dataclass, replace
+
+from repairlab.annotations.store.codec import decode, encode
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.state import STANDING_VERDICTS, refresh_attempts
+from repairlab.engine.ids import digest
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Finding, Status, TestResult, Verdict
+
+_AS_STORED = (
+    *("attempt", "reported_by", "fingerprint", "passed", "total", "hidden_total"),
+    *("cpu_seconds", "memory_mb", "toolchain", "error_line", "message"),
+)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """The verdicts that stand for one attempt."""
+
+    judged: Verdict | None = None
+    """The primary judge's."""
+    stale: bool = False
+    """Whether the problem's tests, checker or limits have changed since `judged`."""
+    reported: Verdict | None = None
+    others: tuple[Verdict, ...] = ()
+    """The other judges' and scanners', which can add findings."""
+
+    @property
+    def shown(self) -> Verdict | None:
+        """Ours where it is decided, otherwise the reported one, otherwise ours."""
+        return self.judged if self.judged and self.judged.status.decided else self.reported or self.judged
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        verdicts = (self.judged, self.reported, *self.others)
+        return tuple(dict.fromkeys(finding for verdict in verdicts if verdict for finding in verdict.findings))
+
+
+def add_verdict(study: StudyFile, verdict: Verdict) -> Verdict:
+    """Record a verdict on `verdict.attempt` and return it with its id. A reported one is only ever stored once."""
+    row = {name: getattr(verdict, name) for name in _AS_STORED}
+    row.update(status=verdict.status, judge=verdict.judge, generation=0)
+    for name in ("findings", "failing", "results"):
+        if evidence := getattr(verdict, name):
+            row[name] = encode(evidence)
+    with study.transaction():
+        if not verdict.reported_by:
+            row["generation"] = study.value(
+                "SELECT coalesce(max(generation), 0) + 1 FROM verdict_log WHERE attempt = ?", [verdict.attempt]
+            )
+        row["id"] = digest(row)
+        if study.append("verdict_log", row):
+            refresh_attempts(study, "a.id = ?", [verdict.attempt])
+    return replace(verdict, id=row["id"])
+
+
+def get_verdict(study: StudyFile, verdict_id: str) -> Verdict:
+    return _verdict(study.query("SELECT * FROM verdict_log WHERE id = ?", [verdict_id]).fetchone())
+
+
+def standing(study: StudyFile, attempt_id: str) -> Standing:
+    state = study.query("SELECT * FROM attempt_state WHERE id = ?", [attempt_id]).fetchone()
+    if state is None:
+        return Standing()
+    rows = study.query(STANDING_VERDICTS.format(where="a.id = ?"), [attempt_id])
+    verdicts = {row["id"]: _verdict(row) for row in rows}
+    judged, reported = verdicts.pop(state["verdict"], None), verdicts.pop(state["reported_verdict"], None)
+    others = tuple(verdict for verdict in verdicts.values() if verdict.judge != state["kind"] or verdict.findings)
+    return Standing(judged, bool(state["stale"]), reported, others)
+
+
+def _verdict(row: sqlite3.Row) -> Verdict:
+    return Verdict(
+        **{name: row[name] for name in (*_AS_STORED, "id")},
+        status=Status(row["status"]),
+        judge=JudgeKind(row["judge"]),
+        findings=decode(row["findings"] or "[]", tuple[Finding, ...]),
+        failing=decode(row["failing"], TestResult) if row["failing"] else None,
+        results=decode(row["results"] or "[]", tuple[TestResult, ...]),
+    )

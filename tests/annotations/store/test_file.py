@@ -1,0 +1,143 @@
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from types import SimpleNamespace
+
+import pytest
+
+from repairlab.annotations import Label, RepairlabError, Study
+from repairlab.annotations.store import migrations
+from tests.builders import put_attempt
+
+
+def change(path, sql):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(sql)
+
+
+def assert_refused_untouched(path, message):
+    before = {file: file.read_bytes() for file in path.parent.iterdir()}
+    with pytest.raises(RepairlabError, match=message):
+        Study(path, create=True)
+    assert {file: file.read_bytes() for file in path.parent.iterdir()} == before
+
+
+def test_a_text_file_is_refused_untouched(tmp_path):
+    (tmp_path / "notes.db").write_text("not a database\n" * 50)
+    assert_refused_untouched(tmp_path / "notes.db", "not a repairlab study")
+
+
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+def test_another_programs_database_is_refused_untouched(tmp_path, journal):
+    change(tmp_path / "other.db", f"PRAGMA journal_mode = {journal}; CREATE TABLE t (x);")
+    assert_refused_untouched(tmp_path / "other.db", "not a repairlab study")
+
+
+def test_a_newer_study_is_refused_untouched(study):
+    study.close()
+    change(study.path, "PRAGMA user_version = 99")
+    assert_refused_untouched(study.path, "newer repairlab")
+
+
+def test_a_damaged_study_is_named_as_such(study):
+    study.close()
+    study.path.write_bytes(study.path.read_bytes()[:9000])
+    assert_refused_untouched(study.path, "damaged")
+
+
+def test_a_missing_study_is_not_made_by_accident(tmp_path):
+    with pytest.raises(RepairlabError, match="does not exist"):
+        Study(tmp_path / "typo.db")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_migration_makes_a_backup_first(study, monkeypatch):
+    attempt = put_attempt(study)
+    study.close()
+
+    def add_table(db):
+        db["extra"].create({"id": str})
+
+    version = len(migrations.STEPS)
+    monkeypatch.setattr(migrations, "STEPS", [*migrations.STEPS, add_table])
+    with Study(study.path) as upgraded:
+        assert upgraded.value("SELECT count(*) FROM extra") == 0
+        assert upgraded.attempt(attempt.id) == attempt
+    monkeypatch.undo()
+    with Study(f"{study.path}.format-{version}.bak") as backup:
+        assert backup.attempt(attempt.id) == attempt
+
+
+def test_foreign_keys_are_on(study):
+    with pytest.raises(sqlite3.IntegrityError):
+        study.add_label(Label("x", "error", "WD", "ana", verdict="no-such-verdict"))
+    assert study.labels() == []
+
+
+def test_a_failed_transaction_leaves_nothing(study):
+    with pytest.raises(ZeroDivisionError), study.transaction():
+        put_attempt(study)
+        raise ZeroDivisionError
+    assert list(study.attempts()) == []
+
+
+def test_a_full_disk_is_explained_and_keeps_what_was_saved(study):
+    kept = put_attempt(study)
+    study.query(f"PRAGMA max_page_count = {study.value('PRAGMA page_count')}")
+    with pytest.raises(RepairlabError, match="is full"):
+        put_attempt(study, code="x" * 100_000)
+    assert list(study.attempts()) == [kept]
+
+
+def test_a_read_only_study_can_be_read_and_says_why_it_cannot_be_written(study, monkeypatch):
+    attempt = put_attempt(study)
+    study.close()
+    monkeypatch.setattr(os, "access", lambda path, mode: False)  # permission bits do not stop root
+    with Study(study.path) as opened:
+        assert opened.attempt(attempt.id) == attempt
+        with pytest.raises(RepairlabError, match="read-only"):
+            opened.add_label(Label(attempt.id, "error", "WD", "ana"))
+    assert [file.name for file in study.path.parent.iterdir()] == ["study.db"]
+
+
+def test_a_study_on_a_network_file_system_does_without_wal(study, monkeypatch):
+    assert study.value("PRAGMA journal_mode") == "wal"
+    study.close()
+    mount = SimpleNamespace(mountpoint=str(study.path.parent), fstype="nfs4", opts="rw")
+    monkeypatch.setattr("psutil.disk_partitions", lambda all: [mount])
+    with Study(study.path) as opened:
+        assert opened.value("PRAGMA journal_mode") == "delete"
+
+
+LABELLER = """
+import os, signal, sys
+from repairlab.annotations import Label, Study
+study = Study(sys.argv[1])
+for attempt in study.attempts():
+    study.add_label(Label(attempt.id, "error", "WD", sys.argv[2]))
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+def test_eight_processes_labelling_at_once_and_then_killed_lose_nothing(study, journal):
+    for _ in range(25):
+        put_attempt(study)
+    study.close()
+    change(study.path, f"PRAGMA journal_mode = {journal}")
+    processes = [subprocess.Popen([sys.executable, "-c", LABELLER, study.path, f"person-{n}"]) for n in range(8)]
+    assert [process.wait() for process in processes] == [-signal.SIGKILL] * 8
+    with Study(study.path) as opened:
+        assert len(opened.labels()) == 8 * 25
+
+
+def test_a_copy_of_the_file_alone_has_the_labels_of_a_killed_process(study, tmp_path):
+    put_attempt(study)
+    study.close()
+    subprocess.run([sys.executable, "-c", LABELLER, study.path, "ana"], check=False)
+    (tmp_path / "copy.db").write_bytes(study.path.read_bytes())
+    with Study(tmp_path / "copy.db") as copy:
+        assert [label.annotator for label in copy.labels()] == ["ana"]
