@@ -1,0 +1,1 @@
+"""Calling a model through any OpenAI-compatible server."""

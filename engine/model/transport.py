@@ -1,0 +1,116 @@
+"""One request through the openai client. The key is known only here."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from repairlab.engine.model.completions import Reply, read_completion, read_stream
+from repairlab.engine.model.failures import Cancelled, Fault, ModelUnusable
+from repairlab.engine.model.settings import ModelSettings
+
+_OPENAI = "https://api.openai.com/v1"
+# Local servers take any word as a key, and such a word may well occur in an honest reply.
+_SHORTEST_REAL_KEY = 12
+
+
+class Transport:
+    def __init__(self, settings: ModelSettings) -> None:
+        url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or _OPENAI
+        key = os.environ.get(settings.api_key_env, "").strip()
+        try:
+            parts = urlsplit(url.strip())
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or re.search(r"[\x00-\x20]", url.strip()):
+            raise ModelUnusable("The base URL is not a web address. Give one such as http://127.0.0.1:8080/v1.")
+        if not key and (parts.hostname == "api.openai.com" or settings.api_key_env != "OPENAI_API_KEY"):
+            raise ModelUnusable(
+                f"{settings.api_key_env} is not set. Set it to your key, or give --base-url for a server that needs none."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise ModelUnusable(f"{settings.api_key_env} holds characters that no key has. Copy the key again.")
+        query = dict(parse_qsl(parts.query))
+        self.server = parts.netloc.rpartition("@")[2]
+        """The host and port, which are safe to show."""
+        credentials = [value for name, value in query.items() if re.search("key|token|secret|sig|code", name, re.I)]
+        self._keys = [key, unquote(parts.password or parts.username or ""), *credentials]
+        self._url_parts = [part for part in (*parts.path.split("/"), *query.values()) if len(part) >= 16]
+
+        import openai
+
+        self._client = openai.OpenAI(
+            api_key=key or "none",
+            base_url=parts._replace(query="", fragment="").geturl(),
+            default_query=query,
+            max_retries=0,
+            timeout=openai.Timeout(settings.timeout, connect=min(settings.timeout, 15)),
+        )
+
+    def send(self, body: dict[str, Any], on_text: Callable[[str], None] | None, cancelled: Callable[[], bool]) -> Reply:
+        """Raise `Fault` for every failure. Neither that nor the reply holds the key."""
+        try:
+            reply = self._post(body, on_text and (lambda text: on_text(self._without_key(text))), cancelled)
+        except Fault as fault:
+            for secret in (*self._keys, *self._url_parts):
+                if len(secret) >= 4:
+                    fault.message = fault.message.replace(secret, "[key]")
+            # OpenAI quotes both ends of a wrong key.
+            message = re.sub(r"\bsk-[\w*.-]*[\w*]|\S+\*{4,}\w*", "[key]", fault.message[:2000])
+            fault.message = "".join(c for c in " ".join(message.split()) if c.isprintable())[:400].rstrip(".")
+            raise fault from None
+        return replace(
+            reply,
+            text=self._without_key(reply.text),
+            reasoning=self._without_key(reply.reasoning),
+            model=self._without_key(reply.model),
+        )
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _without_key(self, text: str) -> str:
+        for key in self._keys:
+            if len(key) >= _SHORTEST_REAL_KEY:
+                text = text.replace(key, "[key]")
+        return text
+
+    def _post(
+        self, body: dict[str, Any], on_text: Callable[[str], None] | None, cancelled: Callable[[], bool]
+    ) -> Reply:
+        import httpx2
+        import openai
+
+        # Plain JSON, not the client's typed models: those cost far more for each chunk, and servers add fields.
+        try:
+            if not body.get("stream"):
+                return read_completion(self._client.post("/chat/completions", body=body, cast_to=object))
+            with self._client.post(
+                "/chat/completions", body=body, cast_to=object, stream=True, stream_cls=openai.Stream[object]
+            ) as stream:
+                if stream.response.headers.get("content-type", "").startswith("application/json"):
+                    stream.response.read()
+                    return read_completion(stream.response.json())
+                return read_stream(_until(cancelled, stream), on_text)
+        except openai.APIStatusError as error:
+            raise Fault.from_body(error.body, error.status_code, error.response.headers) from None
+        except (openai.APITimeoutError, httpx2.TimeoutException):
+            raise Fault("the request timed out") from None
+        except (openai.APIConnectionError, httpx2.HTTPError) as error:
+            cause = error.__cause__ or error
+            kind = "unreachable" if isinstance(cause, httpx2.ConnectError) else ""
+            raise Fault(f"the connection failed ({cause})", kind=kind) from None
+        except openai.APIError as error:
+            raise Fault.from_body(error.body) from None
+        except ValueError:
+            raise Fault("the response was not valid JSON") from None
+
+
+def _until(cancelled: Callable[[], bool], chunks: Iterable[object]) -> Iterator[object]:
+    for chunk in chunks:
+        if cancelled():
+            raise Cancelled
+        yield chunk
