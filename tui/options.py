@@ -9,7 +9,7 @@ from repairlab.annotations.store.selection import Shard
 from repairlab.engine.languages import Language
 
 
-class LanguageType(click.ParamType):
+class LanguageType(click.ParamType[Language]):
     name = "language"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Language:
@@ -27,7 +27,7 @@ LANGUAGE = LanguageType()
 study_argument = click.argument("study_path", metavar="STUDY", type=click.Path(path_type=Path))
 
 
-class ShardType(click.ParamType):
+class ShardType(click.ParamType[Shard]):
     name = "I/N"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Shard:
