@@ -3,17 +3,17 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from repairlab.annotations.importing.records import BadRecord, Record
-from repairlab.engine.attempts import Attempt, Ending, Exchange, Feedback, Run
+from repairlab.annotations.store.labels import Label
+from repairlab.annotations.store.problems import Rank
+from repairlab.annotations.study import Study
+from repairlab.engine.attempts import Attempt, Ending, Exchange, Feedback, Origin, Run
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import Problem
 from repairlab.engine.verdicts import Verdict
-
-if TYPE_CHECKING:
-    from repairlab.annotations import Study
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Round:
     prompt_tokens: int | None = None
     reply_tokens: int | None = None
     seconds: float | None = None
+    origin: Origin = Origin.IMPORTED
+    author: str = ""
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,33 @@ class Chain:
     """Without one, repeats within the file are numbered from 0."""
 
 
-Item = Problem | Chain | Run | Attempt | Verdict
+@dataclass(frozen=True)
+class Step:
+    """One round on a row of its own. It follows the row named `parent`, or else the round before it."""
+
+    chain: Chain
+    """Holds this round alone."""
+    round: int | None = None
+    name: str = ""
+    """The file's own id for it."""
+    parent: str = ""
+
+
+@dataclass(frozen=True)
+class Mention:
+    """What a row of attempts says of its problem in passing. Any other source outranks it."""
+
+    problem: Problem
+
+
+Item = Problem | Mention | Chain | Step | Run | Attempt | Verdict | Label
 """A Run, an Attempt, or a Verdict that names its attempt, is stored exactly as given."""
+
+
+def stem(path: Path) -> str:
+    return (
+        re.sub(r"(?i)(\.(jsonl?|ndjson|csv|tsv|txt|xlsx|parquet|sarif))?(\.gz)?$", "", path.name, count=1) or path.name
+    )
 
 
 @dataclass(frozen=True)
@@ -71,29 +98,39 @@ class Context:
 
     path: Path
     options: Options
-    study: "Study"
+    study: Study
     """Holds all that earlier files of this import added."""
     note: Callable[[str], None]
     """Adds a sentence to the closing summary. Repeats are counted."""
+    problem_id: Callable[[str], str] = str
+    """The study's spelling of a problem's id."""
+    _said: set[str] = field(default_factory=set, init=False)
 
-    @property
+    def note_once(self, sentence: str) -> None:
+        if sentence not in self._said:
+            self._said.add(sentence)
+            self.note(sentence)
+
+    @cached_property
     def stem(self) -> str:
         """The file's name without `.jsonl.gz` and the like."""
-        return re.sub(r"(?i)(\.(jsonl?|ndjson|csv|tsv|txt|xlsx|sarif))?(\.gz)?$", "", self.path.name, count=1)
+        return stem(self.path)
 
     def language(self, stated: Language | None = None) -> Language:
         """The language that the record states, else `--language`, else one that the file's name holds."""
-        if language := stated or self.options.language:
+        if language := stated or self.options.language or self.named_language:
             return language
+        raise BadRecord("language", "the file does not say which language the code is in; give --language")
+
+    @cached_property
+    def named_language(self) -> Language | None:
         named = set()
         for word in re.split(r"[^A-Za-z0-9+]+", self.stem):
             try:
                 named.add(Language.parse(word))
             except ValueError:
                 continue
-        if len(named) != 1:
-            raise BadRecord("language", "the file does not say which language the code is in; give --language")
-        return named.pop()
+        return named.pop() if len(named) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -104,3 +141,7 @@ class Format:
     """Asked of a file's first record."""
     read: Callable[[Record, Context], Iterable[Item]]
     """Called for each record. If it raises `BadRecord`, nothing from that record is kept."""
+    rank: int = Rank.DATA_SET
+    """How far its problems are trusted. At `Rank.USER` the source is the file, and replaces its earlier version."""
+    after_attempts: bool = False
+    """Its records name attempts, so it is read after the other files of an import."""

@@ -19,6 +19,7 @@ class BadRecord(Exception):
 
     def __init__(self, field: str, reason: str) -> None:
         super().__init__(f"field `{field}`: {reason}" if field else reason)
+        self.field = field
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,141 @@
+"""Giving one file's rounds their run, trial, parent and id."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from repairlab.annotations.importing.interface import Chain, Context, Round, Step
+from repairlab.annotations.importing.records import BadRecord
+from repairlab.annotations.importing.spellings import quoted
+from repairlab.engine.attempts import Attempt, Feedback, FeedbackKind, imported_id
+from repairlab.engine.verdicts import Verdict
+
+Linked = tuple[Attempt, Verdict | None]
+Parent = tuple[str, int, int]
+"""An attempt's id, trial and round."""
+
+DEFAULT_ARM = "imported"
+
+
+class NoParent(BadRecord):
+    """The round before this one has not been read yet."""
+
+
+class Linker:
+    def __init__(self, context: Context, default_run: str) -> None:
+        self._context = context
+        self._default_run = default_run
+        self._next_trial: Counter[tuple[str, str, str]] = Counter()
+        self._named: dict[str, str] = {}
+        self._slots: dict[tuple[str, str, str, int, int, str], str] = {}
+
+    def chain(self, chain: Chain) -> Iterator[Linked]:
+        chain = self._settled(chain)
+        trial, parent = self._trial(chain), None
+        for number, content in enumerate(chain.rounds):
+            attempt = _attempt(chain, content, trial, number, parent)
+            parent = attempt.id
+            yield attempt, content.reported
+
+    def step(self, step: Step) -> Linked:
+        chain = self._settled(step.chain)
+        if known := self._exported_from_here(step, chain):
+            return known, None
+        if step.parent:
+            parent, trial, number = self._named_parent(step, chain)
+        elif step.round:
+            parent, trial, number = self._previous_round(step.round, chain)
+        else:
+            parent, trial, number = None, self._trial(chain), -1
+        attempt = _attempt(chain, chain.rounds[0], trial, number + 1, parent)
+        if step.name:
+            self._named[step.name] = attempt.id
+        if step.round is not None or step.parent:
+            self._slots[*_line(chain), trial, attempt.round, attempt.arm or ""] = attempt.id
+        return attempt, chain.rounds[0].reported
+
+    def _settled(self, chain: Chain) -> Chain:
+        options = self._context.options
+        return Chain(
+            self._context.problem_id(chain.problem),
+            chain.language,
+            chain.rounds,
+            options.run or chain.run or self._default_run,
+            options.model or chain.model,
+            options.arm or chain.arm or DEFAULT_ARM,
+            chain.trial,
+        )
+
+    def _trial(self, chain: Chain) -> int:
+        trial = self._next_trial[_line(chain)] if chain.trial is None else chain.trial
+        self._next_trial[_line(chain)] = max(trial + 1, self._next_trial[_line(chain)])
+        return trial
+
+    def _exported_from_here(self, step: Step, chain: Chain) -> Attempt | None:
+        """A live attempt's id does not follow from its content, so it is recognised by the id in the export."""
+        study = self._context.study
+        same = "SELECT 1 FROM attempt_log WHERE id = ? AND run = ? AND problem = ?"
+        if step.name and study.value(same, [step.name, chain.run, chain.problem]):
+            attempt = study.attempt(step.name)
+            if attempt.code.split() == chain.rounds[0].code.split():
+                return attempt
+        return None
+
+    def _named_parent(self, step: Step, chain: Chain) -> Parent:
+        row = self._context.study.query(
+            "SELECT id, trial, round, run, problem, language FROM attempt_log WHERE id = ?",
+            [self._named.get(step.parent, step.parent)],
+        ).fetchone()
+        if row is None or (row["run"] != chain.run and step.parent not in self._named):
+            raise NoParent("parent", f"{quoted(step.parent)} is not an `attempt` of this file, or of this run")
+        if (row["run"], row["problem"], row["language"]) != _line(chain):
+            raise BadRecord("parent", f"{quoted(step.parent)} belongs to another problem, language or run")
+        if step.round not in (None, row["round"] + 1):
+            raise BadRecord("round", f"its parent is round {row['round']}, so it must be {row['round'] + 1}")
+        return row["id"], row["trial"], row["round"]
+
+    def _previous_round(self, number: int, chain: Chain) -> Parent:
+        line = _line(chain)
+        trial = max(self._next_trial[line] - 1, 0) if chain.trial is None else chain.trial
+        if chain.trial is None and (*line, trial, number, chain.arm) in self._slots:
+            raise BadRecord("trial", f"round {number} of this problem comes twice; give each row a trial or an arm")
+        arm = chain.arm if number > 1 else ""
+        if parent := self._slots.get((*line, trial, number - 1, arm)):
+            return parent, trial, number - 1
+        stored = self._context.study.query(
+            """SELECT id FROM attempt_log WHERE run = ? AND problem = ? AND language = ? AND trial = ? AND round = ?
+            AND coalesce(arm, '') = ?""",
+            [*line, trial, number - 1, arm],
+        ).fetchall()
+        if not stored:
+            raise NoParent("round", f"there is no round {number - 1} for it to follow; the first answer is round 0")
+        if len(stored) > 1:
+            raise NoParent("parent", f"it could follow any of {len(stored)} attempts; name one as its parent")
+        return stored[0]["id"], trial, number - 1
+
+
+def _line(chain: Chain) -> tuple[str, str, str]:
+    return chain.run, chain.problem, chain.language
+
+
+def _attempt(chain: Chain, content: Round, trial: int, number: int, parent: str | None) -> Attempt:
+    arm = chain.arm if parent else None
+    return Attempt(
+        imported_id(chain.run, chain.problem, chain.language, trial, parent, arm, content.code),
+        chain.problem,
+        chain.language,
+        chain.run,
+        content.code,
+        trial,
+        number,
+        arm,
+        parent,
+        feedback=(content.feedback or Feedback(FeedbackKind.IMPORTED)) if parent else None,
+        origin=content.origin,
+        author=content.author,
+        model=chain.model,
+        exchange=content.exchange,
+        ending=content.ending,
+        prompt_tokens=content.prompt_tokens,
+        reply_tokens=content.reply_tokens,
+        seconds=content.seconds,
+    )

@@ -1,0 +1,130 @@
+"""The fields of repairlab's own formats, the other names that tables give them, and `--map`."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any
+
+from repairlab.annotations.importing.interface import Context
+from repairlab.annotations.importing.records import Record, field_key
+from repairlab.annotations.importing.summary import listed
+from repairlab.engine.errors import RepairlabError
+
+# Where a table has several of a field's names, the first of them here is used.
+_NAMES = {
+    "problem": "problem_id task_id slug title_slug problem_slug problem question_id task problem_name name id",
+    "language": "language lang programming_language",
+    "run": "run run_name run_id experiment",
+    "model": "model model_name llm",
+    "trial": "trial sample sample_id sample_index completion_id repetition",
+    "round": "round iteration repair_round",
+    "arm": "arm",
+    "attempt": "attempt attempt_id",
+    "parent": "parent parent_id",
+    "code": "code generated_code completion solution source_code program generation prediction",
+    "reply": "reply response raw_response model_response model_output raw_output answer output",
+    "status": "status verdict result outcome passed is_pass is_correct correct success pass",
+    "reported_status": "reported_status",
+    "error": "error error_message message stderr",
+    "feedback": "feedback",
+    "title": "title question_title problem_title",
+    "statement": "statement description problem_statement problem_description question content",
+    "difficulty": "difficulty level",
+    "date": "date release_date contest_date published publish_date",
+    "number": "number problem_number frontend_id",
+    "tags": "tags topics topic_tags",
+    "similar": "similar similar_problems",
+    "acceptance_rate": "acceptance_rate acceptance ac_rate",
+    "starter_code": "starter_code starter template",
+    "reference": "reference reference_solution canonical_solution",
+    "tests": "tests test_cases test",
+    "annotator": "annotator annotator_name labeler labeller coder reviewer rater",
+    "label": "label category error_type",
+    "scheme": "scheme",
+    "note": "note notes comment comments",
+}
+NAMES = {field: tuple(names.split()) for field, names in _NAMES.items()}
+
+
+def columns_of(record: Record) -> Mapping[str, str]:
+    """For each field, the name that it has in this record, or its own name if the record lacks it."""
+    return _columns(tuple(record.fields))
+
+
+@lru_cache(maxsize=64)
+def _columns(names: tuple[str, ...]) -> Mapping[str, str]:
+    keys = set(map(field_key, names))
+    return {field: next((name for name in known if field_key(name) in keys), field) for field, known in NAMES.items()}
+
+
+def has_field(record: Record, *fields: str) -> bool:
+    """Whether the record has any of these fields, under any of its names."""
+    columns = columns_of(record)
+    return record.has_any(*(columns.get(field, field) for field in fields))
+
+
+def note_unused(record: Record, context: Context, fields: Collection[str]) -> None:
+    """Name the record's other fields, since a misspelt one would otherwise be lost without a word."""
+    if unused := _unused(tuple(record.fields), fields):
+        context.note_once(f"{context.path.name}: not read: {listed(unused, 12)}. --map FIELD=COLUMN reads a column.")
+
+
+@lru_cache(maxsize=64)
+def _unused(names: tuple[str, ...], fields: Collection[str]) -> list[str]:
+    used = {field_key(_columns(names).get(field, field)) for field in fields}
+    return [repr(name[:40]) for name in names if field_key(name) not in used]
+
+
+def read_problem_id(record: Record, context: Context) -> str:
+    column = columns_of(record)["problem"]
+    written = record.required(column)
+    if len(written) > 200 or not written.replace("\xa0", " ").isprintable():
+        raise record.bad(column, "an id is one short line; name the column that holds it with --map problem=COLUMN")
+    return context.problem_id(benchmark_id(written))
+
+
+def benchmark_id(written: str) -> str:
+    """Tools differ in how they spell `HumanEval/7` and `MBPP/7`."""
+    if match := re.fullmatch(r"(?i)(humaneval|mbpp)[/_ -](\d+)", written):
+        return f"{'MBPP' if len(match[1]) == 4 else 'HumanEval'}/{match[2]}"
+    return written
+
+
+class ColumnMap:
+    """Renames columns as `--map` asks. `a.b` reaches into an object, and a field mapped to nothing is left unread."""
+
+    def __init__(self, columns: Mapping[str, str]) -> None:
+        fields = {field_key(field): field for field in NAMES} | {"id": "problem"}
+        for field in columns:
+            if field_key(field) not in fields:
+                raise RepairlabError(f"--map has no field {field!r}. The fields are: {', '.join(NAMES)}.")
+        self._columns = {fields[field_key(field)]: column for field, column in columns.items()}
+        self._used = {""}
+
+    def apply(self, fields: Mapping[str, Any]) -> Mapping[str, Any]:
+        if not self._columns:
+            return fields
+        mapped, dropped = {}, set()
+        for field, column in self._columns.items():
+            found = _reach(fields, column) if column else []
+            if found:
+                self._used.add(column)
+                mapped[field] = found[0]
+            if found or not column:
+                dropped |= {field_key(name) for name in (column, *NAMES[field])}
+        return {name: value for name, value in fields.items() if field_key(name) not in dropped} | mapped
+
+    def unused(self) -> list[str]:
+        return [repr(column) for column in self._columns.values() if column not in self._used]
+
+
+def _reach(value: Any, path: str) -> list[Any]:
+    """The value at `path` in a list of one, or an empty list."""
+    children = dict(enumerate(value)) if isinstance(value, list) else value
+    if not isinstance(children, Mapping):
+        return []
+    keyed = {field_key(str(name)): child for name, child in children.items()}
+    if field_key(path) in keyed:
+        return [keyed[field_key(path)]]
+    first, _, rest = path.partition(".")
+    return _reach(keyed.get(field_key(first)), rest) if rest else []

@@ -1,0 +1,1 @@
+"""From a file on disk, however it was saved, to rows of named fields."""

@@ -1,0 +1,113 @@
+"""Finding the files behind each argument, and choosing a reader for each by its content."""
+
+import re
+import shutil
+import sys
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from gzip import BadGzipFile
+from pathlib import Path
+from typing import IO
+
+from repairlab.annotations.importing.files import decoding, json_text, tables
+from repairlab.annotations.importing.files.limits import BadFile, UnknownFile
+from repairlab.annotations.importing.files.rows import Recognises, Rows
+from repairlab.engine.errors import RepairlabError
+
+_DATA_NAME = re.compile(r"(?i)\.(jsonl?|ndjson|sarif|csv|tsv|tab|txt|xlsx|xlsm|parquet)(\.gz)?$")
+_JSON_NAME = re.compile(r"(?i)\.(jsonl?|ndjson|sarif)(\.gz)?$")
+
+
+@dataclass
+class Source:
+    name: Path
+    """What the user calls it."""
+    path: Path
+    """Where its bytes are, which for a pipe is a temporary copy."""
+    folder: Path | None = None
+    """The folder that was asked for, if it was found in one."""
+    encoding: str | None = None
+    guessed_encoding: bool = False
+
+    def tables(self, recognises: Recognises, encoding: str | None) -> Iterator[Rows | str]:
+        """The rows of each table in the file, or the name of a sheet that was passed over."""
+        if self.folder and not _DATA_NAME.search(self.name.name):
+            raise UnknownFile("it is not a data file")
+        with _damage_reported():
+            for table in self._tables(recognises, encoding):
+                yield table if isinstance(table, str) else _guarded(table)
+
+    def _tables(self, recognises: Recognises, asked: str | None) -> Iterator[Rows | str]:
+        with self.path.open("rb") as raw:
+            magic = raw.read(4)
+        if magic == b"PK\x03\x04":
+            yield from tables.read_workbook(self.path, recognises)
+        elif magic == b"PAR1":
+            yield tables.read_parquet(self.path)
+        elif magic == b"\xd0\xcf\x11\xe0":
+            raise UnknownFile("it is an old or password-protected Excel file; save it as plain xlsx or CSV")
+        else:
+            if self.encoding is None:
+                self.encoding, self.guessed_encoding = decoding.find_encoding(self.path, asked)
+            with decoding.open_text(self.path, self.encoding) as file:
+                head = file.read(65536)
+            with decoding.open_text(self.path, self.encoding) as file:
+                if not head.strip() or json_text.looks_like_json(head) or _JSON_NAME.search(self.name.name):
+                    yield json_text.read_json(file, head, recognises)
+                else:
+                    yield tables.read_delimited(file, head, recognises)
+
+
+def _guarded(rows: Rows) -> Rows:
+    with _damage_reported():
+        yield from rows
+
+
+@contextmanager
+def _damage_reported() -> Iterator[None]:
+    try:
+        yield
+    except (BadGzipFile, EOFError, zlib.error) as error:
+        raise BadFile("the archive is damaged or cut short; download or save it again") from error
+    except (BadFile, RepairlabError, PermissionError, MemoryError):
+        raise
+    except Exception as error:
+        # openpyxl and pyarrow raise whatever their zip, XML and Thrift parsers do.
+        raise BadFile(f"it is damaged ({type(error).__name__}: {str(error)[:120]!r}); save it again") from error
+
+
+def find_sources(paths: Iterable[Path], scratch: Path) -> list[Source]:
+    """`-` is standard input. Pipes are copied into `scratch`, because every file is read more than once."""
+    sources = []
+    for index, path in enumerate(paths):
+        if str(path) == "-":
+            sources.append(_copied(Path("stdin"), sys.stdin.buffer, scratch / str(index)))
+        elif path.is_dir():
+            sources += [Source(file, file, path) for file in _walk(path)]
+        elif path.is_file():
+            sources.append(Source(path, path))
+        elif path.is_fifo():
+            with path.open("rb") as pipe:
+                sources.append(_copied(path, pipe, scratch / str(index)))
+        else:
+            raise RepairlabError(f"{path} is not a file or a folder. Check the path.")
+    return sources
+
+
+def _copied(name: Path, stream: IO[bytes], path: Path) -> Source:
+    with path.open("wb") as copy:
+        shutil.copyfileobj(stream, copy)
+    return Source(name, path)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in sorted(folder.iterdir()):
+        # Hidden files, and the lock files and archive debris that Office and macOS leave.
+        if path.name.startswith((".", "~$", "__MACOSX")):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _walk(path)

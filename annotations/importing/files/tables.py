@@ -1,0 +1,137 @@
+"""Delimited text, xlsx workbooks and Parquet. The header is the first row that some format recognises."""
+
+import csv
+import io
+import itertools
+import re
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+from repairlab.annotations.importing.files import limits
+from repairlab.annotations.importing.files.limits import BadFile, UnknownFile
+from repairlab.annotations.importing.files.rows import Recognises, Row, Rows, unknown_fields
+from repairlab.annotations.importing.records import field_key
+
+Cells = Sequence[Any]
+
+_HEADER_SEARCH = 50
+_GUARDED = re.compile(r"'+[=+\-@\t\r]")
+
+
+def read_delimited(file: IO[str], head: str, recognises: Recognises) -> Rows:
+    csv.field_size_limit(limits.RECORD_SIZE)
+    openings = {
+        delimiter: list(
+            itertools.islice(csv.reader(io.StringIO(head, newline=""), delimiter=delimiter), _HEADER_SEARCH)
+        )
+        for delimiter in ",;\t|"
+    }
+    for delimiter, opening in openings.items():
+        header = _find_header(opening, recognises)
+        if header is not None:
+            # Where people type a space after each comma, a quoted cell begins after that space.
+            spaced = delimiter != "\t" and all(cell.startswith(" ") for cell in opening[header][1:])
+            return _rows(_unguarded(file, delimiter, spaced), header, "")
+    raise _unknown([row for opening in openings.values() for row in opening[:5]])
+
+
+def _unguarded(file: IO[str], delimiter: str, spaced: bool) -> Iterator[Cells]:
+    """The rows, without the apostrophe that keeps a spreadsheet from running a cell as a formula."""
+    number = 0
+    lines = iter(lambda: file.readline(limits.RECORD_SIZE + 2), "")
+    try:
+        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=spaced, strict=not spaced):
+            number += 1
+            yield [cell[1:] if _GUARDED.match(cell) else cell for cell in cells]
+    except csv.Error as error:
+        if "field limit" in str(error):
+            raise limits.record_too_large(f"row {number + 1}") from None
+        reason = "a quoted cell is not closed, or holds a quote that is not doubled"
+        raise BadFile(reason, f"row {number + 1}") from None
+
+
+def read_workbook(path: Path, recognises: Recognises) -> Iterator[Rows | str]:
+    """The rows of each sheet, or the name of a sheet that holds no known format."""
+    import openpyxl
+
+    with zipfile.ZipFile(path) as archive:
+        if "[Content_Types].xml" not in archive.namelist():
+            raise UnknownFile("it is a zip archive, not an xlsx workbook; unpack it first")
+        limits.check_expansion(path.stat().st_size, sum(member.file_size for member in archive.infolist()))
+    # Given a path, openpyxl insists on the extension.
+    with path.open("rb") as file:
+        with warnings.catch_warnings(action="ignore"):
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+        openings = {}
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some programs write a wrong size.
+            openings[sheet] = list(itertools.islice(sheet.iter_rows(values_only=True), _HEADER_SEARCH))
+        headers = {sheet: _find_header(opening, recognises) for sheet, opening in openings.items()}
+        if all(header is None for header in headers.values()):
+            raise _unknown([row for opening in openings.values() for row in opening[:5]])
+        for sheet, header in headers.items():
+            if header is not None:
+                cells = ([_unescaped(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
+                yield _rows(cells, header, f"sheet {sheet.title!r}, ")
+            elif any(map(_filled, openings[sheet])):
+                yield sheet.title
+
+
+def _unescaped(cell: Any) -> Any:
+    """A workbook spells control characters as `_x000D_`."""
+    if isinstance(cell, str) and "_x" in cell:
+        return re.sub(r"_x(00[01][0-9A-Fa-f]|FFF[EF])_", lambda match: chr(int(match[1], 16)), cell)
+    return cell
+
+
+def read_parquet(path: Path) -> Rows:
+    from pyarrow import parquet
+
+    with parquet.ParquetFile(path) as file:
+        groups = (file.metadata.row_group(index) for index in range(file.num_row_groups))
+        limits.check_expansion(path.stat().st_size, sum(group.total_byte_size for group in groups))
+        records = (record for batch in file.iter_batches(batch_size=256) for record in batch.to_pylist())
+        for number, record in enumerate(records, 1):
+            yield Row(f"row {number}", record)
+
+
+def _names(cells: Cells) -> list[str]:
+    return ["" if cell is None else str(cell).strip() for cell in cells]
+
+
+def _filled(cells: Cells) -> bool:
+    return any(cell is not None and (not isinstance(cell, str) or cell.strip(" \t\r\n\xa0\x1a")) for cell in cells)
+
+
+def _find_header(opening: Sequence[Cells], recognises: Recognises) -> int | None:
+    for index, cells in enumerate(opening):
+        first = next(filter(_filled, opening[index + 1 :]), ())
+        names = _names(cells)
+        if sum(map(bool, names)) > 1 and recognises(dict(zip(names, [*first, *[None] * len(names)], strict=False))):
+            return index
+    return None
+
+
+def _unknown(candidates: list[Cells]) -> UnknownFile:
+    names = max(([name for name in _names(cells) if name] for cells in candidates), key=len, default=[])
+    return unknown_fields(names) if len(names) > 1 else UnknownFile("it is neither JSON nor a table with a header row")
+
+
+def _rows(table: Iterable[Cells], header: int, sheet: str) -> Rows:
+    numbered = itertools.islice(enumerate(table, 1), header, None)
+    names = _names(next(numbered, (0, ()))[1])
+    for key, count in Counter(map(field_key, filter(None, names))).items():
+        if count > 1:
+            raise BadFile(f"{count} columns are named {key!r}; rename or remove one", f"{sheet}row {header + 1}")
+    for number, cells in numbered:
+        if not _filled(cells) or (str(cells[0]).lstrip("\ufeff ") == names[0] and _names(cells)[1:] == names[1:]):
+            continue
+        place = f"{sheet}row {number}"
+        if not sheet and _filled(cells[len(names) :]):
+            yield Row(place, {}, f"it has {len(cells)} cells under {len(names)} headers; quote the cell that was split")
+        else:
+            yield Row(place, {name: cell for name, cell in itertools.zip_longest(names, cells) if name})

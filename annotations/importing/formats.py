@@ -1,0 +1,40 @@
+"""The table of formats. Each module here exports `FORMATS`, and the first that matches a file's first record reads it."""
+
+import importlib
+import importlib.util
+from contextlib import suppress
+from functools import cache
+
+from repairlab.annotations.importing.interface import Format
+from repairlab.annotations.importing.records import BadRecord, Record
+
+_MODULES = (
+    "batch",
+    "sarif",
+    "robustapi",
+    "leetcode",
+    "livecodebench",
+    "evalplus",
+    "humaneval",
+    "mbpp",
+    "transcripts",
+    # These three go by common column names, so they would claim some of the files above.
+    "label_rows",
+    "attempt_rows",
+    "problem_rows",
+)
+
+
+@cache
+def all_formats() -> tuple[Format, ...]:
+    names = (f"{__package__}.{module}" for module in _MODULES)
+    modules = (importlib.import_module(name) for name in names if importlib.util.find_spec(name))
+    return tuple(entry for module in modules for entry in getattr(module, "FORMATS", ()))
+
+
+def detect(record: Record) -> Format | None:
+    for entry in all_formats():
+        with suppress(BadRecord):
+            if entry.matches(record):
+                return entry
+    return None

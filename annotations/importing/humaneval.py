@@ -1,0 +1,105 @@
+"""HumanEval's problems, and the repair chains that LDB and Reflexion log on HumanEval and MBPP."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+
+from repairlab.annotations.importing.columns import benchmark_id
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
+from repairlab.annotations.importing.records import Record, as_text
+from repairlab.annotations.store.problems import Rank
+from repairlab.engine.attempts import Feedback, FeedbackKind
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Problem, Reference, Shape, Signature, Test
+from repairlab.engine.verdicts import Status, Verdict
+
+
+def _problem(record: Record, source: str) -> Problem:
+    name = record.required("entry_point")
+    record.required("prompt")
+    record.required("test", "assertion")
+    prompt, script, solution = (
+        record.text("prompt"),
+        record.text("test", "assertion"),
+        record.text("canonical_solution"),
+    )
+    definition = re.compile(rf"^def {re.escape(name)}\b", re.MULTILINE)
+    own = definition.search(prompt)
+    if solution and not definition.search(solution):
+        solution = prompt + solution
+    return Problem(
+        benchmark_id(record.required("task_id")),
+        title=name,
+        statement=_statement(prompt, name),
+        # `given_tests` were partly written by a model and some are wrong, so none of them counts as a test.
+        examples=tuple(given for given in record.texts("given_tests") if given in script),
+        starter_code={Language.PYTHON: prompt},
+        signature=Signature(Shape.ASSERTS, name),
+        # The imports and helpers above the function, which answers and tests both take for granted.
+        setup=prompt[: own.start()].strip() if own else "",
+        tests=(Test(script, hidden=True, source=source),),
+        references=(Reference(Language.PYTHON, solution, source),) if solution else (),
+    )
+
+
+def _statement(prompt: str, name: str) -> str:
+    """The docstring, with its examples fenced so that Markdown keeps their lines."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(prompt)
+    except (SyntaxError, ValueError, MemoryError):
+        module = ast.Module([], [])
+    function = next((node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == name), module)
+    text = ast.get_docstring(function)
+    if not text:
+        return f"Complete this code.\n\n```python\n{prompt.strip()}\n```"
+    start = re.search(rf"(?im)^.*(>>>|\b{re.escape(name)}\s*\(|\bexamples?\b[ \d#]*:?[ ]*$)", text)
+    prose, examples = (text[: start.start()], text[start.start() :]) if start else (text, "")
+    prose = "\n".join(line.strip() for line in prose.splitlines()).strip()
+    return f"{prose}\n\n```text\n{examples.rstrip()}\n```".strip() if examples else prose
+
+
+def _read_problem(record: Record, context: Context) -> Iterator[Item]:
+    yield _problem(record, "humaneval")
+
+
+def _read_chain(record: Record, context: Context) -> Iterator[Item]:
+    problem = _problem(record, "repair-chains")
+    versions = record.texts("implementations") or [record.text("solution")]
+    if not record.items("implementations") and not versions[0]:
+        raise record.bad("implementations", "it is empty")
+    # Entry n is what the tests said of version n, and so what led to version n + 1.
+    said = record.parse(lambda _: [_feedback(entry) for entry in record.items("test_feedback")], "test_feedback") or []
+    solved = record.boolean("is_solved")
+    last = None if solved is None else Verdict(Status.ACCEPTED if solved else Status.WRONG_ANSWER)
+    rounds = (
+        Round(
+            code,
+            Feedback(FeedbackKind.IMPORTED, said[number - 1]) if 0 < number <= len(said) else None,
+            reported=last if number == len(versions) - 1 else None,
+        )
+        for number, code in enumerate(versions)
+    )
+    yield problem
+    yield Chain(problem.id, Language.PYTHON, tuple(rounds), model=record.word("model") or _named_model(context.stem))
+
+
+def _feedback(entry: object) -> str:
+    return "\n".join(map(as_text, entry)) if isinstance(entry, list) else as_text(entry)
+
+
+def _named_model(stem: str) -> str:
+    match = re.search(r"gpt-[\w.-]+$", stem)
+    return match[0] if match else ""
+
+
+FORMATS = (
+    Format("repair-chains", lambda record: record.has("task_id", "entry_point", "implementations"), _read_chain),
+    Format(
+        "humaneval",
+        lambda record: record.has("task_id", "prompt", "entry_point") and not record.has_any("completion", "solution"),
+        _read_problem,
+        Rank.PUBLISHER,
+    ),
+)

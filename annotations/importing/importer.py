@@ -1,0 +1,229 @@
+"""Importing files into a study, all or nothing."""
+
+import os
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, assert_never
+
+from repairlab.annotations.importing.chains import Linked, Linker, NoParent
+from repairlab.annotations.importing.columns import ColumnMap
+from repairlab.annotations.importing.files.limits import BadFile, UnknownFile
+from repairlab.annotations.importing.files.rows import Row, Rows, unknown_fields
+from repairlab.annotations.importing.files.sources import Source, find_sources
+from repairlab.annotations.importing.formats import detect
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Mention, Options, Step, stem
+from repairlab.annotations.importing.records import BadRecord, Record
+from repairlab.annotations.importing.summary import Summary, counted, listed
+from repairlab.annotations.importing.writer import Writer
+from repairlab.annotations.store.labels import Label
+from repairlab.annotations.store.problems import Rank
+from repairlab.annotations.study import Study
+from repairlab.engine.attempts import Attempt, Run
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.problems import Problem
+from repairlab.engine.verdicts import Verdict
+
+Progress = Callable[[int], None]
+"""Told how many records have been read."""
+
+
+class _DryRun(Exception):
+    """Leaves the transaction without committing it."""
+
+
+def import_into(path: Path, files: Iterable[Path], options: Options, progress: Progress | None = None) -> Summary:
+    """Import into the study at `path`, which is only made if the import succeeds."""
+    if path.exists() or not path.parent.is_dir():
+        with Study(path, create=True) as study:
+            return import_files(study, files, options, progress)
+    with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        with Study(draft, create=True) as study:
+            summary = import_files(study, files, options, progress)
+        if not options.dry_run:
+            _publish(draft, path)
+    return summary
+
+
+def _publish(draft: Path, path: Path) -> None:
+    try:
+        os.link(draft, path)  # Unlike a rename, this cannot overwrite a study that was made meanwhile.
+    except OSError:
+        if path.exists():
+            raise RepairlabError(
+                f"Another program made {path} meanwhile. Run this import again to add to it."
+            ) from None
+        draft.rename(path.resolve())
+
+
+def import_files(study: Study, files: Iterable[Path], options: Options, progress: Progress | None = None) -> Summary:
+    """Import files, folders and `-` (standard input). On a RepairlabError the study is as it was."""
+    summary = Summary()
+    with tempfile.TemporaryDirectory(prefix="repairlab-") as scratch:
+        sources = find_sources(files, Path(scratch))
+        with suppress(_DryRun), study.transaction():
+            _Import(study, options, summary, progress).read_all(sources)
+            if options.dry_run:
+                raise _DryRun
+    return summary
+
+
+class _Import:
+    def __init__(self, study: Study, options: Options, summary: Summary, progress: Progress | None) -> None:
+        self.study = study
+        self.options = options
+        self.summary = summary
+        self.progress = progress
+        self.columns = ColumnMap(options.columns)
+        self.writer = Writer(study, summary)
+        self.records = 0
+
+    def read_all(self, sources: list[Source]) -> None:
+        stems = Counter(stem(source.name) for source in sources)
+        passed_over: list[str] = []
+        for source in sorted(sources, key=self._turn) if len(sources) > 1 else sources:
+            name = stem(source.name)
+            try:
+                self._read_file(source, name if stems[name] == 1 else f"{source.name.resolve().parent.name}/{name}")
+            except BadFile as error:
+                reason = f"{source.name}{', ' if error.place else ''}{error.place}: {error}."
+                if isinstance(error, UnknownFile) and source.folder:
+                    passed_over.append(reason)
+                else:
+                    raise RepairlabError(f"{reason} Nothing was imported.") from error
+        if not self.summary.files:
+            raise RepairlabError(" ".join(["There is nothing to import.", *passed_over[:5]]))
+        if unused := self.columns.unused():
+            raise RepairlabError(f"No file has the column {listed(unused)} that --map names. Nothing was imported.")
+        if self.summary.skipped and len(self.summary.skipped) >= self.records:
+            raise RepairlabError(f"Every record is bad, so nothing was imported. The first: {self.summary.skipped[0]}")
+        self.summary.notes.update(f"Passed over {reason}" for reason in passed_over[:10])
+        if len(passed_over) > 10:
+            self._note(f"Passed over {counted(len(passed_over) - 10, 'more file')}.")
+        self.writer.finish()
+
+    def _turn(self, source: Source) -> int:
+        """Data sets' problems, then the user's, then attempts, then labels, so that each finds what it names."""
+        with suppress(BadFile, BadRecord, RepairlabError):
+            for table in source.tables(self._recognises, self.options.encoding):
+                for row in () if isinstance(table, str) else table:
+                    found = detect(self._record(row.fields))
+                    if found is None or found.after_attempts:
+                        return 3
+                    items = self._items(found, row, self._context(source, lambda note: None))
+                    if all(isinstance(item, Problem) for item in items):
+                        return 0 if found.rank < Rank.USER else 1
+                    return 3 if all(isinstance(item, Verdict) for item in items) else 2
+        return 2
+
+    def _read_file(self, source: Source, default_run: str) -> None:
+        context = self._context(source, self._note)
+        for table in source.tables(self._recognises, self.options.encoding):
+            if isinstance(table, str):
+                self._note(f"Passed over sheet {table!r} of {source.name}: no known format has its columns.")
+            else:
+                self._read_table(table, context, Linker(context, default_run))
+        if source.guessed_encoding:
+            self._note(f"{source.name} is not UTF-8 and was read as {source.encoding}; --encoding names another.")
+
+    def _read_table(self, rows: Rows, context: Context, linker: Linker) -> None:
+        found: Format | None = None
+        waiting: list[tuple[str, Step]] = []
+        before = self.records
+        for row in rows:
+            self.records += 1
+            if self.progress and self.records % 100 == 0:
+                self.progress(self.records)
+            with self._blamed(context, row.place):
+                if row.fault:
+                    raise BadRecord("", row.fault)
+                found = found or detect(self._record(row.fields))
+                if found is None:
+                    raise unknown_fields(list(row.fields))
+                for item in self._items(found, row, context):
+                    try:
+                        self._store(item, found, context, linker)
+                    except NoParent:
+                        assert isinstance(item, Step)
+                        waiting.append((row.place, item))
+        if self.records == before:
+            raise UnknownFile("it holds no records")
+        if found:
+            self._store_waiting(waiting, found, context, linker)
+        self.summary.files.append((str(context.path), found.name if found else "nothing", self.records - before))
+
+    def _store_waiting(self, waiting: list[tuple[str, Step]], found: Format, context: Context, linker: Linker) -> None:
+        """Rounds that came before their parents."""
+        waiting = sorted(reversed(waiting), key=lambda entry: entry[1].round or 0)
+        last_chance = False
+        while waiting:
+            left = []
+            for place, step in waiting:
+                with self._blamed(context, place):
+                    try:
+                        self._store(step, found, context, linker)
+                    except NoParent:
+                        if last_chance:
+                            raise
+                        left.append((place, step))
+            last_chance, waiting = len(left) == len(waiting), left
+
+    def _items(self, found: Format, row: Row, context: Context) -> list[Item]:
+        try:
+            return list(found.read(self._record(row.fields), context))
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
+            raise BadRecord("", f"it is not laid out as {found.name} records are ({error!r:.100})") from error
+
+    def _store(self, item: Item, found: Format, context: Context, linker: Linker) -> None:
+        match item:
+            case Step():
+                self._store_linked(linker.step(item), found)
+            case Chain():
+                for linked in linker.chain(item):
+                    self._store_linked(linked, found)
+            case Problem():
+                self.writer.problem(item, f"file:{context.stem}" if found.rank >= Rank.USER else found.name, found.rank)
+            case Mention():
+                self.writer.problem(item.problem, found.name, Rank.MENTIONED)
+            case Run():
+                self.writer.run(item)
+            case Attempt():
+                self.writer.attempt(item)
+            case Verdict():
+                self.writer.verdict(item, found.name)
+            case Label():
+                self.writer.label(item)
+            case _:
+                assert_never(item)
+
+    def _store_linked(self, linked: Linked, found: Format) -> None:
+        attempt, reported = linked
+        self.writer.attempt(attempt)
+        if reported:
+            self.writer.verdict(replace(reported, attempt=attempt.id), found.name)
+
+    @contextmanager
+    def _blamed(self, context: Context, place: str) -> Iterator[None]:
+        try:
+            yield
+        except BadRecord as error:
+            reason = f"{context.path}, {place}{', ' if error.field else ': '}{str(error).rstrip('.')}."
+            if not self.options.skip_bad:
+                raise RepairlabError(f"{reason} Nothing was imported; --skip-bad goes on past bad records.") from error
+            self.summary.skipped.append(reason)
+
+    def _context(self, source: Source, note: Callable[[str], None]) -> Context:
+        return Context(source.name, self.options, self.study, note, self.writer.problem_id)
+
+    def _note(self, sentence: str) -> None:
+        self.summary.notes[sentence] += 1
+
+    def _record(self, fields: Mapping[str, Any]) -> Record:
+        return Record(self.columns.apply(fields), day_first=self.options.day_first)
+
+    def _recognises(self, fields: Mapping[str, Any]) -> bool:
+        return detect(self._record(fields)) is not None

@@ -1,0 +1,144 @@
+"""Storing what formats read, and counting it."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import replace
+
+from repairlab.annotations.importing.records import BadRecord
+from repairlab.annotations.importing.summary import Summary, counted, listed
+from repairlab.annotations.store import attempts, labels, problems, runs, verdicts
+from repairlab.annotations.store.labels import Label
+from repairlab.annotations.store.problems import Rank
+from repairlab.annotations.study import Study
+from repairlab.engine.attempts import Attempt, Run
+from repairlab.engine.ids import digest
+from repairlab.engine.problems import Problem
+from repairlab.engine.verdicts import Verdict
+
+_OVERRIDES = ("title", "statement", "signature", "setup", "checker", "limits", "difficulty", "date", "number")
+
+
+def _folded(problem_id: str) -> str:
+    return re.sub(r"[\s_-]+", "-", problem_id.casefold())
+
+
+class Writer:
+    """One for each import, used inside its transaction."""
+
+    def __init__(self, study: Study, summary: Summary) -> None:
+        self._study = study
+        self._summary = summary
+        self._known_before = set(problems.problem_ids(study))
+        self._waiting = dict(study.query(_WAITING).fetchall())
+        self._ids = self._known_before | set(self._waiting)
+        self._spellings = {_folded(problem_id): problem_id for problem_id in sorted(self._ids)}
+        self._changed: dict[str, bool] = {}
+        self._accounts: set[tuple[str, str]] = set()
+        self._attempts: Counter[str] = Counter()
+        self._labels: dict[tuple[str, str, str], str | None] = {}
+        self._verdicts_given = 0
+        self._verdicts_before = self._verdict_count()
+
+    def problem_id(self, written: str) -> str:
+        """The id that the study has for this problem, where the two differ only in case or spacing."""
+        return written if written in self._ids else self._spellings.get(_folded(written), written)
+
+    def problem(self, problem: Problem, source: str, rank: int) -> None:
+        own = rank >= Rank.USER
+        if own:
+            if (problem.id, source) in self._accounts:
+                raise BadRecord("problem", f"{problem.id!r} is described twice; keep one of the two")
+            self._accounts.add((problem.id, source))
+        changed = problems.add_problem(self._study, problem, source, rank, supersede=own)
+        self._changed[problem.id] = changed or self._changed.get(problem.id, False)
+        self._ids.add(problem.id)
+        self._spellings.setdefault(_folded(problem.id), problem.id)
+        if own:
+            self._check_override(problem)
+
+    def _check_override(self, account: Problem) -> None:
+        problem = self._study.problem(account.id)
+        lost = [name for name in _OVERRIDES if getattr(account, name) not in (None, "", getattr(problem, name))]
+        expected = {test.id: test.expected for test in problem.tests}
+        if lost or any(expected.get(test.id, test.expected) != test.expected for test in account.tests):
+            self._summary.notes[
+                f"Another of your files gives a problem its {listed(lost or ['tests'])}, and was kept because its "
+                "name sorts first. Make the change in that file."
+            ] += 1
+        if problem.tests and problem.signature is None:
+            self._summary.notes["A problem has tests but no `signature`, so it cannot be judged yet."] += 1
+
+    def run(self, run: Run) -> None:
+        runs.add_run(self._study, run)
+
+    def attempt(self, attempt: Attempt) -> None:
+        added = attempts.add_attempt(self._study, attempt)
+        (self._summary.added if added else self._summary.already)["attempt"] += 1
+        self._summary.runs.add(attempt.run)
+        self._attempts[attempt.problem] += 1
+
+    def verdict(self, verdict: Verdict, source: str) -> None:
+        verdicts.add_verdict(self._study, verdict if verdict.reported_by else replace(verdict, reported_by=source))
+        self._verdicts_given += 1
+
+    def label(self, label: Label) -> None:
+        key = (label.subject, label.scheme, label.annotator)
+        if (first := self._labels.setdefault(key, label.value)) != label.value:
+            raise BadRecord("label", f"{label.annotator} has already given this item {first} above; keep one row")
+        history = self._study.query(
+            """SELECT id, value, note, EXISTS (SELECT 1 FROM label_log WHERE replaces = l.id) AS replaced
+            FROM label_log AS l WHERE subject = ? AND scheme = ? AND annotator = ? ORDER BY value IS NULL, id""",
+            key,
+        ).fetchall()
+        same = [
+            row for row in history if row["value"] == label.value and label.note.strip() in ("", row["note"].strip())
+        ]
+        if same:
+            self._summary.already["label"] += 1
+            if all(row["replaced"] for row in same):
+                self._summary.notes["A label has since been changed in the study, and the change was kept."] += 1
+            return
+        current = next((labels.get_label(self._study, row["id"]) for row in history if not row["replaced"]), None)
+        if current:
+            label = replace(
+                label,
+                replaces=current.id,
+                note=label.note or current.note,
+                lines=label.lines or current.lines,
+                flagged=label.flagged or current.flagged,
+            )
+        # The id follows from the content, so that two copies which import one sheet merge without a conflict.
+        labels.append_label(self._study, replace(label, id=digest(key, label.value, label.note, label.replaces)))
+        (self._summary.updated if current and current.value else self._summary.added)["label"] += 1
+
+    def finish(self) -> None:
+        summary = self._summary
+        for problem_id, changed in self._changed.items():
+            known = problem_id in self._known_before
+            (summary.added if not known else summary.updated if changed else summary.already)["problem"] += 1
+        summary.added["reported verdict"] = self._verdict_count() - self._verdicts_before
+        summary.already["reported verdict"] = self._verdicts_given - summary.added["reported verdict"]
+        known_now = self._known_before | set(self._changed)
+        summary.unmatched = {name: count for name, count in self._attempts.items() if name not in known_now}
+        summary.joined = sum(count for name, count in self._waiting.items() if name in known_now)
+        if summary.added["attempt"]:
+            for run, count in self._study.query(_SHARED_TRIALS, [json.dumps(sorted(summary.runs))]):
+                summary.notes[
+                    f"Run {run!r} has more than one first answer for {counted(count, 'trial')}, so reports will count "
+                    "each. Files from different runs need different --run names."
+                ] += 1
+
+    def _verdict_count(self) -> int:
+        return int(self._study.value("SELECT count(*) FROM verdict_log"))
+
+
+_WAITING = """
+    SELECT id, (SELECT count(*) FROM attempt_log WHERE problem = p.id) FROM problems AS p WHERE NOT known
+"""
+_SHARED_TRIALS = """
+    SELECT run, count(*) FROM (
+        SELECT run FROM attempt_state WHERE round = 0 AND run IN (SELECT value FROM json_each(?))
+        GROUP BY sort_key, language, run, trial, problem HAVING count(*) > 1
+    ) GROUP BY run
+"""
