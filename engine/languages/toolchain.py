@@ -1,0 +1,92 @@
+"""What each language's folder provides to run an answer. Expected outputs never come this far."""
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Limits, Signature
+from repairlab.engine.sandbox import Completed, Exceeded, Sandbox
+from repairlab.engine.verdicts import Status
+
+PRINTED_CHARACTERS = 2000
+"""How much of what an answer prints during one test is kept."""
+
+
+class ToolchainError(RepairlabError):
+    """A compiler is missing or the harness broke. The verdict is `judge_error`; the message says what to install."""
+
+
+class Unsupported(Exception):
+    """The harness cannot drive this signature or read these inputs. The verdict is `undecided`."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an answer did with one input."""
+
+    value: Any = None
+    """The result as plain JSON data, or the text of standard output.
+
+    A class gives the list of its results, with None for the constructor and for void methods. An in-place function
+    gives `result_parameter` after the call, cut to the returned length under `returns_length`. Linked lists and trees
+    are arrays, with trailing nulls dropped and `[]` for an empty one.
+    """
+    failure: Status | None = None
+    """`runtime_error`, `time_limit` or `memory_limit`, where there is no value."""
+    error: str = ""
+    """With the answer's own line numbers and none of the harness."""
+    error_line: int | None = None
+    printed: str = ""
+    cpu_seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Execution:
+    outcomes: tuple[Outcome, ...] = ()
+    """One for each input, in order. It may end early only at an outcome with a `failure`."""
+    compile_error: str = ""
+    error_line: int | None = None
+    """Of the compile error."""
+    cpu_seconds: float = 0.0
+    """Of running, not compiling."""
+    memory_mb: float = 0.0
+
+
+class Toolchain(Protocol):
+    """`engine/languages/<language>/toolchain.py` defines `create(sandbox) -> Toolchain`, which must be quick.
+
+    One toolchain serves several threads at once.
+    """
+
+    def version(self) -> str:
+        """Such as `gcc 12.2.0`. Raises `ToolchainError` if it is not installed."""
+        ...
+
+    def run(self, code: str, signature: Signature, inputs: Sequence[str], limits: Limits) -> Execution:
+        """Compile once and run on each input, the text of a `Test.input`. With no inputs, only compile.
+
+        The shape is `function`, `class` or `stdio`; or, with no inputs, `unsupported`. `limits.cpu_seconds` is for
+        each input. Inputs come smallest first, so stop at the first time or memory limit.
+        """
+        ...
+
+    def sample(self) -> str:
+        """A right answer to the function `int add(int a, int b)`, with which `doctor` tests the toolchain."""
+        ...
+
+    def close(self) -> None: ...
+
+
+def load(language: Language, sandbox: Sandbox) -> Toolchain:
+    toolchain: Toolchain = importlib.import_module(f"repairlab.engine.languages.{language}.toolchain").create(sandbox)
+    return toolchain
+
+
+def failure_of(completed: Completed) -> Status:
+    """The status of the test during which a process ended before its time."""
+    if completed.exceeded in (Exceeded.CPU, Exceeded.WALL):
+        return Status.TIME_LIMIT
+    return Status.MEMORY_LIMIT if completed.exceeded is Exceeded.MEMORY else Status.RUNTIME_ERROR

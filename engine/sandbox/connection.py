@@ -1,0 +1,123 @@
+"""One warden process, seen from outside. A command's input and output pass through pipes that it never reads."""
+
+import marshal
+import os
+import select
+import socket
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+from repairlab.engine.sandbox.budget import Budget, Completed, Exceeded
+from repairlab.engine.sandbox.confinement import SYSTEM_PATHS
+from repairlab.engine.sandbox.process import SandboxError
+
+PYTHON = (os.path.realpath(sys.executable), "-S", "-P")
+# A fixed hash seed gives sets of strings the same order in every run, and so the same verdict.
+PYTHON_ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+_CHUNK = 1 << 16
+
+
+class Connection:
+    def __init__(self) -> None:
+        self._socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+        with theirs:
+            self._process = subprocess.Popen(
+                [*PYTHON, "-m", "warden", *SYSTEM_PATHS],
+                env={**PYTHON_ENVIRONMENT, "PYTHONPATH": str(Path(__file__).parent)},
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                cwd="/",
+                start_new_session=True,
+            )
+
+    def interrupt(self) -> None:
+        """The warden ends its command and exits when the socket closes, as it also does if this process is killed."""
+        with suppress(OSError):
+            self._socket.shutdown(socket.SHUT_WR)
+
+    def close(self) -> None:
+        self._socket.close()
+        self._process.communicate()
+
+    def send(self, message: bytes, descriptors: tuple[int, ...] = ()) -> None:
+        with suppress(OSError):  # `receive` will say why
+            socket.send_fds(self._socket, [message], descriptors)
+
+    def receive(self) -> Any:
+        with suppress(OSError):
+            if reply := self._socket.recv(_CHUNK):
+                return marshal.loads(reply)
+        assert self._process.stderr
+        complaint = self._process.stderr.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise SandboxError(f"The sandbox stopped: {complaint}" if complaint else "The sandbox was stopped.")
+
+
+class WardedProcess:
+    def __init__(self, connection: Connection, job: Mapping[str, object], budget: Budget) -> None:
+        self._connection, self._budget = connection, budget
+        self._ending: Completed | None = None
+        (their_in, feed), (out, their_out), (err, their_err) = os.pipe(), os.pipe(), os.pipe()
+        self.stdin: IO[bytes] = os.fdopen(feed, "wb", 0)
+        self.stdout: IO[bytes] = os.fdopen(out, "rb", 0)
+        self.stderr: IO[bytes] = os.fdopen(err, "rb", 0)
+        theirs = (their_in, their_out, their_err)
+        connection.send(marshal.dumps({**job, **vars(budget), "wall_seconds": budget.wall_seconds}), theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+
+    def usage(self) -> tuple[float, float]:
+        if not self._ending:
+            self._connection.send(b"usage")
+            reply = self._connection.receive()
+            if len(reply) == 2:
+                return reply[0], reply[1]
+            self._ending = self._read_ending(reply)
+        return self._ending.cpu_seconds, self._ending.memory_mb
+
+    def finish(self) -> Completed:
+        if not self._ending:
+            self._connection.send(b"stop")
+            self._ending = self._read_ending(self._connection.receive())
+        return self._ending
+
+    def communicate(self, stdin: bytes) -> Completed:
+        feed, out, err = self.stdin.fileno(), self.stdout.fileno(), self.stderr.fileno()
+        received = {out: bytearray(), err: bytearray()}
+        unsent, room, streams = memoryview(stdin), self._budget.output_bytes, 3
+        poller = select.poll()
+        for descriptor in (feed, out, err):
+            poller.register(descriptor, select.POLLOUT if descriptor == feed else select.POLLIN)
+        os.set_blocking(feed, False)
+        while streams and room >= 0:
+            for descriptor, _ in poller.poll():
+                if descriptor == feed:
+                    try:
+                        unsent = unsent[os.write(feed, unsent) :]
+                    except BrokenPipeError:
+                        unsent = unsent[:0]
+                    if unsent:
+                        continue
+                    self.stdin.close()
+                elif chunk := os.read(descriptor, _CHUNK):
+                    received[descriptor] += chunk[: max(room, 0)]
+                    room -= len(chunk)
+                    continue
+                poller.unregister(descriptor)
+                streams -= 1
+        if room < 0:
+            self._ending = replace(self.finish(), exceeded=Exceeded.OUTPUT)
+        self._ending = self._ending or self._read_ending(self._connection.receive())
+        return replace(self._ending, stdout=bytes(received[out]), stderr=bytes(received[err]))
+
+    def _read_ending(self, reply: tuple[str, int, str | None, float, float]) -> Completed:
+        failure, returncode, exceeded, cpu_seconds, memory_mb = reply
+        self._ending = Completed(returncode, b"", b"", Exceeded(exceeded) if exceeded else None, cpu_seconds, memory_mb)
+        if failure:
+            raise SandboxError(f"The command could not be started: {failure}.")
+        return self._ending

@@ -1,0 +1,110 @@
+"""Runs a command with the user's own rights, on any system, for those who opt out. Limits are kept by polling."""
+
+import os
+import subprocess
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+import psutil
+
+from repairlab.engine.sandbox.budget import Budget, Completed, Exceeded
+from repairlab.engine.sandbox.process import SandboxError
+
+_POLL_SECONDS = 0.01
+_CHUNK = 1 << 16
+
+
+class UnconfinedProcess:
+    def __init__(
+        self, argv: list[str], folder: Path, budget: Budget, env: Mapping[str, str], closed: threading.Event
+    ) -> None:
+        env = {**env, **{name: os.environ[name] for name in ("PATH", "SYSTEMROOT") if name in os.environ}}
+        if os.name == "posix":
+            deepen = f"ulimit -s {budget.stack_mb << 10} || ulimit -s hard"
+            argv = ["/bin/sh", "-c", f'{{ {deepen}; }} 2>/dev/null; exec "$@"', "sh", *argv]
+        pipe = subprocess.PIPE
+        try:
+            child = subprocess.Popen(argv, 0, None, pipe, pipe, pipe, cwd=folder, env=env, start_new_session=True)
+        except OSError as error:
+            raise SandboxError(f"The command could not be started: {error}.") from error
+        assert child.stdin and child.stdout and child.stderr
+        self.stdin, self.stdout, self.stderr = child.stdin, child.stdout, child.stderr
+        self._child, self._budget, self._closed = child, budget, closed
+        self._stop = threading.Event()
+        self._cpu = self._memory = 0.0
+        self._exceeded: Exceeded | None = None
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+
+    def usage(self) -> tuple[float, float]:
+        return self._cpu, self._memory
+
+    def finish(self) -> Completed:
+        self._stop.set()
+        self._watcher.join()
+        if self._closed.is_set():
+            raise SandboxError("The sandbox was stopped.")
+        return Completed(self._child.returncode, b"", b"", self._exceeded, self._cpu, self._memory)
+
+    def communicate(self, stdin: bytes) -> Completed:
+        stdout, stderr = bytearray(), bytearray()
+
+        def feed() -> None:
+            with suppress(OSError, ValueError), self.stdin:
+                unsent = memoryview(stdin)
+                while unsent:
+                    unsent = unsent[self.stdin.write(unsent) :]
+
+        def drain(pipe: IO[bytes], into: bytearray) -> None:
+            while not self._exceeded and (chunk := pipe.read(_CHUNK)):
+                into += chunk
+                if len(stdout) + len(stderr) > self._budget.output_bytes:
+                    self._exceeded = Exceeded.OUTPUT
+
+        pumps = [threading.Thread(target=feed, daemon=True)]
+        for stream in ((self.stdout, stdout), (self.stderr, stderr)):
+            pumps.append(threading.Thread(target=drain, args=stream, daemon=True))
+        for pump in pumps:
+            pump.start()
+        self._watcher.join()
+        for pump in pumps:
+            pump.join(self._budget.idle_seconds)
+        return replace(self.finish(), stdout=bytes(stdout), stderr=bytes(stderr))
+
+    def _watch(self) -> None:
+        budget, root = self._budget, psutil.Process(self._child.pid)
+        cpu: dict[psutil.Process, float] = {}
+        idle = 0.0
+        started = last = time.monotonic()
+        while not (self._exceeded or self._stop.wait(_POLL_SECONDS) or self._closed.is_set()):
+            now, resident, running = time.monotonic(), 0.0, False
+            with suppress(psutil.Error):
+                for process in (root, *root.children(recursive=True)):
+                    cpu[process] = sum(process.cpu_times()[:2])
+                    resident += process.memory_info().rss / 2**20
+                    running |= psutil.LINUX and process.status() == psutil.STATUS_RUNNING
+            if not running and sum(cpu.values()) == self._cpu:
+                idle += now - last
+            self._cpu, self._memory, last = sum(cpu.values()), max(self._memory, resident), now
+            if self._child.poll() is not None:
+                break
+            if self._cpu > budget.cpu_seconds:
+                self._exceeded = Exceeded.CPU
+            elif idle > budget.idle_seconds or now - started > budget.wall_seconds:
+                self._exceeded = Exceeded.WALL
+            elif self._memory > budget.memory_mb:
+                self._exceeded = Exceeded.MEMORY
+            elif len(cpu) > budget.processes + psutil.WINDOWS:  # there, a virtual environment's Python is a launcher
+                self._exceeded = Exceeded.PROCESSES
+        if os.name == "posix":
+            with suppress(OSError):
+                os.killpg(self._child.pid, 9)
+        for process in (root, *cpu):
+            with suppress(psutil.Error):
+                process.kill()
+        self._child.wait()

@@ -1,0 +1,101 @@
+"""Forks, confines the fork, and turns it into the command."""
+
+import functools
+import gc
+import importlib
+import os
+import resource
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from types import SimpleNamespace
+from typing import NoReturn
+
+from . import landlock, libc, seccomp
+
+Job = SimpleNamespace
+"""What `Sandbox` sent: the command, its folder and paths, and the fields of its `Budget`."""
+
+
+def launch(job: Job, streams: list[int], system_paths: list[str]) -> tuple[int, socket.socket]:
+    """Return the command's pid, and a socket on which it sends its fork listener or why it could not start."""
+    main = _warm(job.warm, job.env["PYTHONPATH"]) if job.warm else None
+    refusals = seccomp.refusals(job.processes > 1)
+    rules = -1 if job.bubblewrap else landlock.ruleset(job.folder, [*system_paths, *job.readable])
+    ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
+    pid = os.fork()
+    if pid == 0:
+        try:
+            ours.close()
+            _become(job, streams, rules, refusals, theirs, main)
+        except OSError as error:
+            theirs.send(f"{job.argv[0]}: {error.strerror}".encode())
+        finally:
+            os._exit(127)
+    theirs.close()
+    for descriptor in streams if job.bubblewrap else (*streams, rules):
+        os.close(descriptor)
+    return pid, ours
+
+
+def set_limit(kind: int, value: int) -> None:
+    hard = resource.getrlimit(kind)[1]
+    value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    resource.setrlimit(kind, (value, value))
+
+
+@functools.cache
+def _warm(package: str, path: str) -> Callable[[], NoReturn]:
+    sys.path += [folder for folder in path.split(os.pathsep) if folder not in sys.path]
+    main: Callable[[], NoReturn] = importlib.import_module(f"{package}.__main__").main
+    gc.freeze()  # a collection in a fork would copy every page that holds an object
+    return main
+
+
+def _become(
+    job: Job, streams: list[int], rules: int, refusals: bytes, report: socket.socket, main: Callable[[], object] | None
+) -> None:
+    os.setsid()
+    libc.prctl(libc.SET_PDEATHSIG, signal.SIGKILL)
+    for number, descriptor in enumerate(streams):
+        os.dup2(descriptor, number)
+        os.close(descriptor)
+    os.chdir(job.folder)
+    set_limit(resource.RLIMIT_CPU, int(min(job.cpu_seconds, 2**30)) + 2)
+    set_limit(resource.RLIMIT_FSIZE, job.disk_mb << 20)
+    set_limit(resource.RLIMIT_STACK, job.stack_mb << 20)
+    if job.bubblewrap:
+        argv = [*job.bubblewrap, "--seccomp", str(_as_pipe(refusals)), "--", *job.argv]
+    else:
+        argv = job.argv
+        libc.prctl(libc.SET_NO_NEW_PRIVS, 1)
+        libc.drop_capabilities()
+        landlock.enter(rules, own_proc=main is None)
+        os.close(rules)
+    if job.processes > 1:
+        libc.prctl(libc.SET_NO_NEW_PRIVS, 1)
+        listener = seccomp.report_forks()
+        socket.send_fds(report, [b"listener"], [listener])
+        os.close(listener)
+    if not job.bubblewrap:
+        if not landlock.scopes_signals():
+            seccomp.install(seccomp.old_kernel_refusals(os.getpid()))
+        seccomp.install(refusals)
+    if job.data_mb:
+        set_limit(resource.RLIMIT_DATA, job.data_mb << 20)
+    if main:
+        report.close()
+        os.environ.update(HOME=job.folder, TMPDIR=job.folder)
+        main()
+    for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.execve(argv[0], argv, job.env)
+
+
+def _as_pipe(data: bytes) -> int:
+    reading, writing = os.pipe()
+    os.write(writing, data)
+    os.close(writing)
+    os.set_inheritable(reading, True)
+    return reading

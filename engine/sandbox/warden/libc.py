@@ -1,0 +1,31 @@
+"""The few C calls that Python's own library lacks."""
+
+import ctypes
+import os
+import struct
+
+_libc = ctypes.CDLL(None, use_errno=True)
+_syscall, _prctl, _capset = _libc.syscall, _libc.prctl, _libc.capset
+
+SET_PDEATHSIG, GET_SECCOMP, SET_CHILD_SUBREAPER, SET_NO_NEW_PRIVS = 1, 21, 36, 38
+_CAPABILITY_HEADER = struct.pack("Ii", 0x20080522, 0)
+
+
+def syscall(number: int, *arguments: int | bytes | None) -> int:
+    return _checked(_syscall(number, *arguments))
+
+
+def prctl(option: int, value: int = 0) -> int:
+    return _checked(_prctl(option, ctypes.c_ulong(value), None, None, None))
+
+
+def drop_capabilities() -> None:
+    """Leave root no more powerful than another user. With no_new_privs set, exec does not bring them back."""
+    _checked(_capset(_CAPABILITY_HEADER, bytes(24)))
+
+
+def _checked(result: int) -> int:
+    if result < 0:
+        number = ctypes.get_errno()
+        raise OSError(number, os.strerror(number))
+    return result

@@ -1,0 +1,144 @@
+"""Holds a running command to its budget, and ends all that it started."""
+
+import marshal
+import os
+import select
+import signal
+import socket
+import time
+from contextlib import suppress
+
+from . import seccomp
+from .launch import Job
+
+_POLL_MILLISECONDS = 25
+_THREADS = 512
+_FILES = 2000
+_BUBBLEWRAP_PROCESSES = 2
+_TICKS = os.sysconf("SC_CLK_TCK")
+_PAGE_MB = os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
+class Watch:
+    def __init__(self, job: Job, pid: int) -> None:
+        self._job, self._pid = job, pid
+        self._started = self._sampled = time.monotonic()
+        self._cpu = self._memory = self._idle = 0.0
+
+    def wait(self, report: socket.socket, host: socket.socket) -> tuple[str, int, str | None, float, float]:
+        """Return why it could not start, its return code, the limit it exceeded, its CPU seconds and its peak MB."""
+        job = self._job
+        failure, exceeded, listener = "", None, -1
+        forks = job.processes - 1 + (_BUBBLEWRAP_PROCESSES if job.bubblewrap else 0)
+        exited = os.pidfd_open(self._pid)
+        poller = select.poll()
+        for descriptor in (exited, host.fileno()):
+            poller.register(descriptor, select.POLLIN)
+        try:
+            if job.processes > 1:
+                message, descriptors, _, _ = socket.recv_fds(report, 4096, 1)
+                if descriptors:
+                    listener = descriptors[0]
+                    poller.register(listener, select.POLLIN)
+                else:
+                    failure = message.decode()
+            while not exceeded:
+                events = dict(poller.poll(_POLL_MILLISECONDS))
+                if exited in events:
+                    break
+                if host.fileno() in events:
+                    if host.recv(16) != b"usage":
+                        break
+                    exceeded = self._sample()
+                    host.send(marshal.dumps((self._cpu, self._memory)))
+                    continue
+                if events.get(listener, 0) & select.POLLIN:
+                    if (forks := forks - 1) < 0:
+                        exceeded = "processes"
+                        break
+                    seccomp.permit(listener)
+                if time.monotonic() - self._sampled >= _POLL_MILLISECONDS / 1000:
+                    exceeded = self._sample()
+        finally:
+            returncode = self._end()
+            with report:
+                failure = failure or report.recv(4096).decode()
+            os.close(exited)
+            if listener >= 0:
+                os.close(listener)
+        if job.bubblewrap and 128 < returncode < 128 + signal.NSIG:
+            returncode = 128 - returncode
+        if returncode == -signal.SIGXFSZ:
+            exceeded = "disk"
+        return failure, returncode, exceeded or self._overspent(), self._cpu, self._memory
+
+    def _end(self) -> int:
+        """Kill the process group, which nothing can leave, and reap it. Orphans come to us as their subreaper."""
+        os.kill(self._pid, signal.SIGKILL)  # it may not have made its group yet
+        with suppress(ProcessLookupError):
+            os.killpg(self._pid, signal.SIGKILL)
+        returncode, cpu = 0, 0.0
+        with suppress(ChildProcessError):
+            while True:
+                pid, status, usage = os.wait4(-1, 0)
+                cpu += usage.ru_utime + usage.ru_stime
+                self._memory = max(self._memory, usage.ru_maxrss / 1024)
+                if pid == self._pid:
+                    returncode = os.waitstatus_to_exitcode(status)
+        self._cpu = max(self._cpu, cpu)
+        return returncode
+
+    def _sample(self) -> str | None:
+        cpu, memory, threads, runnable = 0.0, 0.0, 0, False
+        pending = _children(os.getpid(), os.getpid()) or [self._pid]
+        while pending:
+            pid = pending.pop()
+            with suppress(OSError, IndexError):  # it has just ended
+                fields = _stat(f"/proc/{pid}/stat")
+                cpu += sum(map(int, fields[11:15])) / _TICKS
+                memory += int(fields[21]) * _PAGE_MB
+                threads += int(fields[17])
+                runnable |= fields[0] in b"RD"
+                if runnable and self._job.processes == 1 and not self._job.bubblewrap:
+                    break
+                for thread in os.listdir(f"/proc/{pid}/task"):
+                    runnable = runnable or _stat(f"/proc/{pid}/task/{thread}/stat")[0] in b"RD"
+                    pending += _children(pid, int(thread))
+        now = time.monotonic()
+        if not runnable:
+            self._idle += min(now - self._sampled, 4 * _POLL_MILLISECONDS / 1000)
+        self._sampled, self._cpu, self._memory = now, max(self._cpu, cpu), max(self._memory, memory)
+        if self._idle > self._job.idle_seconds or now - self._started > self._job.wall_seconds:
+            return "wall"
+        if threads > _THREADS:
+            return "processes"
+        return "disk" if _overfull(self._job.folder, self._job.disk_mb << 20) else self._overspent()
+
+    def _overspent(self) -> str | None:
+        if self._memory > self._job.memory_mb:
+            return "memory"
+        return "cpu" if self._cpu > self._job.cpu_seconds else None
+
+
+def _stat(path: str) -> list[bytes]:
+    """The fields of proc_pid_stat(5) from the third, the state."""
+    with open(path, "rb", buffering=0) as file:
+        return file.read(2048).rpartition(b")")[2].split()
+
+
+def _children(pid: int, thread: int) -> list[int]:
+    with suppress(OSError), open(f"/proc/{pid}/task/{thread}/children", "rb", buffering=0) as file:
+        return [int(child) for child in file.read().split()]
+    return []
+
+
+def _overfull(folder: str, room: int) -> bool:
+    pending, files = [folder], 0
+    while pending and room >= 0 and files <= _FILES:
+        with suppress(OSError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                files += 1
+                room -= entry.stat(follow_symlinks=False).st_blocks * 512
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+    return room < 0 or files > _FILES
