@@ -1,0 +1,90 @@
+"""C answers, called by LeetCode's conventions for sizes and for classes."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from repairlab.engine.languages.driver.base import Job
+from repairlab.engine.languages.driver.plan import Call, Plan, Type
+from repairlab.engine.languages.driver.source import top_level_types, without_comments
+from repairlab.engine.languages.native.gcc import Gcc
+from repairlab.engine.languages.toolchain import Toolchain, ToolchainError, Unsupported
+from repairlab.engine.sandbox import Sandbox
+
+UTHASH_FOLDERS = (Path("/usr/include"), Path("/usr/local/include"))
+_SPELLINGS = {"long": "long long", "string": "char*", "ListNode": "struct ListNode*", "TreeNode": "struct TreeNode*"}
+
+
+class C(Gcc):
+    compiler = "gcc"
+    extension = "c"
+    folder = Path(__file__).parent
+    standard = "-std=gnu11"
+
+    def sample(self) -> str:
+        return "int add(int a, int b) { return a + b; }"
+
+    def header_flags(self, job: Job) -> list[str]:
+        # Errors since gcc 14, but warnings in the gcc that LeetCode runs.
+        kinds = ("implicit-function-declaration", "implicit-int", "incompatible-pointer-types", "int-conversion")
+        return [f"-Wno-{kind}" for kind in kinds]
+
+    def context(self, job: Job) -> dict[str, Any]:
+        code = without_comments(job.code)
+        if job.plan:
+            _check_types(job.plan)
+        names = _class_functions(job.plan, code) if job.plan and job.plan.is_class else {}
+        return {"defined": top_level_types(job.code), "uthash": _needs_uthash(code), "names": names}
+
+    def called(self, plan: Plan) -> str:
+        if not plan.is_class:
+            return _prototype(plan.entry, plan.entry.name, _spell(plan.entry.returns))
+        names, pointer = _class_functions(plan, ""), f"{plan.entry.name}*"
+        methods = [_prototype(m, names[f"{m.name}()"], _spell(m.returns), f"{pointer} obj") for m in plan.methods]
+        return ", ".join([_prototype(plan.entry, names["create"], pointer), *methods])
+
+
+def _check_types(plan: Plan) -> None:
+    for type in plan.types:
+        if type.element == "any":
+            raise Unsupported("C needs the types of the parameters and the result, which this problem does not give.")
+        if type.depth > 2:
+            raise Unsupported(f"C has no convention for passing {type}.")
+
+
+def _needs_uthash(code: str) -> bool:
+    if not re.search(r"\bUT_hash_handle\b", code) or re.search(r"\}\s*UT_hash_handle\b", code):
+        return False
+    if not any((folder / "uthash.h").exists() for folder in UTHASH_FOLDERS):
+        raise ToolchainError("The answer uses uthash, which LeetCode provides. Install it: `apt install uthash-dev`.")
+    return True
+
+
+def _class_functions(plan: Plan, code: str) -> dict[str, str]:
+    """`LRUCache.get` is `lRUCacheGet`. An answer that tidies that to `lruCacheGet` is called by its own spelling."""
+    prefix = plan.entry.name[0].lower() + plan.entry.name[1:]
+
+    def find(suffix: str) -> str:
+        name = prefix + suffix[0].upper() + suffix[1:]
+        spellings = re.findall(rf"\b({name})\s*\(", code, re.IGNORECASE)
+        return name if name in spellings or not spellings else str(spellings[0])
+
+    free = find("free")
+    methods = {f"{method.name}()": find(method.name) for method in plan.methods}
+    return {"create": find("create"), "free": free if re.search(rf"\b{free}\b", code) else "", **methods}
+
+
+def _spell(type: Type) -> str:
+    return _SPELLINGS.get(type.element, type.element) + "*" * type.depth
+
+
+def _prototype(call: Call, name: str, returns: str, *first: str) -> str:
+    parameters = list(first)
+    for type in call.parameters:
+        parameters += [_spell(type), "int size", "int* colSize"][: type.depth + 1]
+    parameters += ["int* returnSize", "int** returnColumnSizes"][: call.returns.depth]
+    return f"`{returns} {name}({', '.join(parameters)})`"
+
+
+def create(sandbox: Sandbox) -> Toolchain:
+    return C(sandbox)

@@ -1,0 +1,50 @@
+"""C++ answers, compiled against the whole standard library, precompiled."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from repairlab.engine.languages.driver.base import Job
+from repairlab.engine.languages.driver.plan import Plan
+from repairlab.engine.languages.driver.source import top_level_types, without_comments
+from repairlab.engine.languages.native.gcc import Gcc
+from repairlab.engine.languages.toolchain import Toolchain
+from repairlab.engine.sandbox import Sandbox
+
+
+class Cpp(Gcc):
+    compiler = "g++"
+    extension = "cpp"
+    folder = Path(__file__).parent
+    standard = "-std=gnu++20"
+
+    def sample(self) -> str:
+        return "class Solution { public: int add(int a, int b) { return a + b; } };"
+
+    def prebuild(self, folder: Path) -> None:
+        self.must_compile(folder, *self.flags, "-w", "-x", "c++-header", "harness.hpp")
+        super().prebuild(folder)
+
+    def header_flags(self, job: Job) -> list[str]:
+        # A whole program gets only the headers that it asks for, so that its own names cannot clash with the others.
+        if job.stdio and not re.search(r"#\s*include\s*[<\"]bits/stdc\+\+\.h", job.code):
+            return ["-w"]
+        return ["-w", "-include", str(self.harness / "harness.hpp")]
+
+    def context(self, job: Job) -> dict[str, Any]:
+        defined = top_level_types(job.code)
+        owner = "Solution"
+        if job.plan and job.plan.is_class:
+            owner = job.plan.entry.name
+        elif not re.search(r"\bSolution\b", without_comments(job.code)):
+            owner = ""
+        return {"defined": defined, "owner": owner}
+
+    def called(self, plan: Plan) -> str:
+        if plan.is_class:
+            return ", ".join(f"`{call}`" for call in (plan.entry, *plan.methods))
+        return f"`Solution::{plan.entry}`"
+
+
+def create(sandbox: Sandbox) -> Toolchain:
+    return Cpp(sandbox)

@@ -1,0 +1,88 @@
+"""The steps from an answer to its outcomes, which are the same for each of the four languages."""
+
+import os
+import re
+import shutil
+import subprocess
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from repairlab.engine.languages.driver.loop import Loop, Program
+from repairlab.engine.languages.driver.messages import Rejected
+from repairlab.engine.languages.driver.plan import Plan
+from repairlab.engine.languages.toolchain import Execution, ToolchainError
+from repairlab.engine.problems import Limits, Shape, Signature
+from repairlab.engine.sandbox import Sandbox
+
+
+@dataclass(frozen=True)
+class Job:
+    code: str
+    folder: Path
+    limits: Limits
+    plan: Plan | None
+    """None where there is nothing to call: the answer reads standard input, or is only to be compiled."""
+    stdio: bool
+
+
+class Driver(ABC):
+    """A `Toolchain`, given a way to build an answer."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.sandbox = sandbox
+
+    @abstractmethod
+    def build(self, job: Job) -> Program:
+        """Compile the answer in its folder, or raise `Rejected`."""
+
+    def run(self, code: str, signature: Signature, inputs: Sequence[str], limits: Limits) -> Execution:
+        stdio = signature.shape is Shape.STDIO
+        plan = Plan.of(signature, list(inputs)) if inputs and not stdio else None
+        # Line numbers must agree with the compilers', and a lone surrogate cannot be written to a file.
+        code = re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff")).encode(errors="replace").decode()
+        with self.sandbox.scratch() as folder:
+            try:
+                loop = Loop(self.sandbox, folder, self.build(Job(code, folder, limits, plan, stdio)), limits, code)
+                return loop.calls(plan) if plan else loop.stdio(inputs)
+            except Rejected as rejected:
+                return Execution(compile_error=str(rejected), error_line=rejected.line)
+
+    def close(self) -> None:  # noqa: B027 - most toolchains keep nothing running
+        pass
+
+
+@dataclass(frozen=True)
+class Tool:
+    path: Path
+    version: str
+
+    @classmethod
+    def find(
+        cls, name: str, question: list[str], least: int, remedy: str, version: str = "", real_path: str = ""
+    ) -> "Tool":
+        """The program on the user's PATH, asked `question`. In its answer the number follows `version`.
+
+        Wrappers such as ccache and version managers' shims do not work confined, so the pattern `real_path` picks out
+        where the program says that it really is.
+        """
+        folders = [folder for folder in os.get_exec_path() if "ccache" not in Path(folder).parts]
+        path = shutil.which(name, path=os.pathsep.join(folders))
+        if not path:
+            raise ToolchainError(f"{name} is not installed. {remedy}")
+        try:
+            done = subprocess.run([path, *question], capture_output=True, stdin=subprocess.DEVNULL, timeout=120)
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise ToolchainError(f"{path} does not start: {error}. {remedy}") from error
+        output = (done.stdout + done.stderr).decode(errors="replace")
+        number = re.search(rf"{version}((\d+)(?:\.\d+)*)", output)
+        if done.returncode or not number or int(number[2]) < least:
+            raise ToolchainError(f"{path} is not version {least} or later. {remedy}")
+        real = re.search(real_path, output) if real_path else None
+        return cls(Path(real[1].strip() if real else path).resolve(), number[1])
+
+    @property
+    def readable(self) -> list[Path]:
+        """Its libraries, wherever it is installed. Not all of its prefix, which may be the user's home."""
+        return [self.path.parent.parent / name for name in ("lib", "lib64", "libexec", "include")]

@@ -1,0 +1,58 @@
+"""Precompiled headers and harnesses, built once for each user. Judged code may read them but never write."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from repairlab.engine.ids import digest
+from repairlab.engine.languages.toolchain import ToolchainError
+
+_UNUSED_SECONDS = 30 * 24 * 3600
+
+
+def prebuilt(name: str, sources: Iterable[Path], settings: object, build: Callable[[Path], None]) -> Path:
+    """A folder that holds copies of `sources` and whatever `build` made of them there.
+
+    The folder's name follows from the sources and `settings`, so a change to either gives a new one. Threads and
+    processes that want it at the same time wait for one build, and a build that was interrupted is started again.
+    """
+    import fcntl
+
+    from platformdirs import user_cache_path
+
+    files = {source.name: source.read_text(encoding="utf-8") for source in sources}
+    root = user_cache_path("repairlab") / "toolchains"
+    folder = root / f"{name}-{digest(sorted(files.items()), settings)}"
+    # Beside the folder, where the confined build cannot write it.
+    finished = folder.with_suffix(".built")
+    try:
+        root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        with (root / f"{name}.lock").open("wb") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not (finished.exists() and folder.is_dir()):
+                _remove(folder)
+                _remove_unused(root, name)
+                folder.mkdir()
+                for file, text in files.items():
+                    (folder / file).write_text(text, encoding="utf-8")
+                build(folder)
+            finished.touch()
+    except OSError as error:
+        raise ToolchainError(
+            f"The harness cannot be built in {root}: {error.strerror}. Set XDG_CACHE_HOME to a folder you can write."
+        ) from error
+    return folder
+
+
+def _remove(folder: Path) -> None:
+    folder.with_suffix(".built").unlink(missing_ok=True)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _remove_unused(root: Path, name: str) -> None:
+    for finished in root.glob(f"{name}-*.built"):
+        with suppress(FileNotFoundError):
+            if time.time() - finished.stat().st_mtime > _UNUSED_SECONDS:
+                _remove(finished.with_suffix(""))

@@ -1,0 +1,21 @@
+"""The little that is read from an answer's text before it is compiled."""
+
+import re
+
+
+def without_comments(code: str) -> str:
+    """Blank out the comments and literals of C, C++ or Java, leaving everything else where it was."""
+    pattern = r'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|(?<!\w)\'(?:\\.|[^\'\\\n])*\''
+    return re.sub(pattern, lambda found: re.sub(r"[^\n]", " ", found[0]), code, flags=re.DOTALL)
+
+
+def top_level_types(code: str) -> set[str]:
+    """The structs and classes that C or C++ code defines outside any braces."""
+    names, depth = set(), 0
+    for found in re.finditer(
+        r"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?(?::[^;{()]*)?\{|[{}]", without_comments(code)
+    ):
+        if found[1] and depth == 0:
+            names.add(found[1])
+        depth += -1 if found[0] == "}" else 1
+    return names

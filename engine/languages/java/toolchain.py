@@ -1,0 +1,88 @@
+"""Java answers: compiled by a warm javac, then run in a JVM of their own that finds their methods by reflection."""
+
+import errno
+import functools
+import os
+import re
+from pathlib import Path
+
+from repairlab.engine.languages.driver.base import Driver, Job
+from repairlab.engine.languages.driver.loop import Program
+from repairlab.engine.languages.driver.messages import Rejected, crash, harness_report, rejection
+from repairlab.engine.languages.driver.source import without_comments
+from repairlab.engine.languages.java.javac import Javac
+from repairlab.engine.languages.java.jdk import Jdk
+from repairlab.engine.languages.toolchain import Outcome, Toolchain
+from repairlab.engine.sandbox import Sandbox
+from repairlab.engine.verdicts import Status
+
+_PACKAGES = (
+    *("java.util", "java.util.function", "java.util.stream", "java.util.regex", "java.util.concurrent"),
+    *("java.util.concurrent.atomic", "java.io", "java.math", "java.text", "java.time", "javafx.util"),
+)
+_STACK_MB = 128
+_JVM_MB = 256
+_FRAME = re.compile(r"^\tat (\S+)\(Solution\.java:(\d+)\)$", re.MULTILINE)
+
+
+class Java(Driver):
+    def __init__(self, sandbox: Sandbox) -> None:
+        super().__init__(sandbox)
+        self._javac = Javac(sandbox)
+
+    def version(self) -> str:
+        return f"java {self._jdk.version}"
+
+    def sample(self) -> str:
+        return "class Solution { public int add(int a, int b) { return a + b; } }"
+
+    def close(self) -> None:
+        self._javac.close()
+
+    @functools.cached_property
+    def _jdk(self) -> Jdk:
+        return Jdk.find()
+
+    @functools.cached_property
+    def _harness(self) -> Path:
+        return self._jdk.harness(self.sandbox)
+
+    def build(self, job: Job) -> Program:
+        compiled = self._javac.compile(_source(job.code), self._jdk, self._harness)
+        if compiled.errors:
+            raise rejection(compiled.errors, job.code)
+        for name, data in compiled.classes.items():
+            try:
+                (job.folder / f"{name}.class").write_bytes(data)
+            except OSError as error:
+                if error.errno != errno.ENAMETOOLONG:
+                    raise
+                raise Rejected("error: a class's name is too long") from error
+        first = "Main" if job.stdio else "Solution"
+        classes = sorted(compiled.classes, key=lambda name: (name != first, name.count("$")))
+        # Where the JIT has seen an exception often, it would throw it without a message or a line.
+        options = [f"-Xmx{job.limits.memory_mb}m", f"-Xss{_STACK_MB}m", "-XX:-OmitStackTraceInFastThrow"]
+        path = os.pathsep.join([".", str(self._harness)])
+        plan = job.plan.argument() if job.plan else "null"
+        argv = [*self._jdk.java, *options, "-cp", path, "repairlab.Runner", plan, *classes]
+        return Program(argv, _explain, 8, _STACK_MB + _JVM_MB, [*self._jdk.readable, self._harness])
+
+
+def _source(code: str) -> str:
+    """Without a package line and with LeetCode's imports, all on the first line so that none moves."""
+    if package := re.match(r"\s*package\s+[\w.\s]+;", without_comments(code)):
+        code = "\n" * package[0].count("\n") + code[package.end() :]
+    return "".join(f"import {name}.*; " for name in _PACKAGES) + code
+
+
+def _explain(text: str) -> Outcome | None:
+    if (report := harness_report(text)) is None:
+        return None
+    summary = report.partition("\n\tat ")[0]
+    frames = [(int(line), re.sub(r"lambda\$(\w+)\$\d+", r"\1", name)) for name, line in _FRAME.findall(report)]
+    out_of_memory = summary.startswith("java.lang.OutOfMemoryError")
+    return crash(summary, frames, Status.MEMORY_LIMIT if out_of_memory else Status.RUNTIME_ERROR)
+
+
+def create(sandbox: Sandbox) -> Toolchain:
+    return Java(sandbox)

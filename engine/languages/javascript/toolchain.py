@@ -1,0 +1,82 @@
+"""JavaScript answers, run by node."""
+
+import functools
+import os
+import re
+from pathlib import Path
+
+from repairlab.engine.languages.driver.base import Driver, Job, Tool
+from repairlab.engine.languages.driver.loop import Program, replies
+from repairlab.engine.languages.driver.messages import crash, harness_report
+from repairlab.engine.languages.driver.source import without_comments
+from repairlab.engine.languages.toolchain import Outcome, Toolchain, ToolchainError
+from repairlab.engine.sandbox import Budget, Sandbox
+from repairlab.engine.verdicts import Status
+
+LODASH_FOLDERS = (Path("/usr/share/nodejs"), Path("/usr/local/lib/node_modules"))
+_HARNESS = Path(__file__).resolve().parent / "harness"
+_STACK_MB = 128
+_NODE_MB = 256
+_FRAME = re.compile(r"^ +at (?:(?:new |async )?(\S+) .*?)?\(?solution\.js:(\d+):\d+\)?$", re.MULTILINE)
+
+
+class JavaScript(Driver):
+    def version(self) -> str:
+        return f"node {self._node.version}"
+
+    def sample(self) -> str:
+        return "var add = function(a, b) { return a + b; };"
+
+    @functools.cached_property
+    def _node(self) -> Tool:
+        question = ["-p", "`version = ${process.versions.node}\\npath = ${process.execPath}`"]
+        remedy = "Install Node.js 18 or later, as with `apt install nodejs`."
+        return Tool.find("node", question, 18, remedy, version="version = ", real_path=r"path = (.*)")
+
+    def build(self, job: Job) -> Program:
+        (job.folder / "solution.js").write_text(job.code, encoding="utf-8")
+        lodash = _lodash(self._node) if _uses_lodash(job.code) else []
+        options = [f"--stack-size={_STACK_MB * 1024}", f"--max-old-space-size={job.limits.memory_mb}"]
+        # One thread, so that CPU time is the answer's and not that of background compilers and collectors.
+        argv = [self._node.path, *options, "--single-threaded", "--v8-pool-size=1", _HARNESS / "runner.js"]
+        readable = [_HARNESS, *self._node.readable, *lodash]
+        # node gives up on an OpenSSL configuration that it may not read.
+        env = {"OPENSSL_CONF": os.devnull}
+        if not job.plan:
+            done = self.sandbox.run(
+                [*argv, "check"], job.folder, Budget(stack_mb=2 * _STACK_MB), readable=readable, env=env
+            )
+            if not done.ok:
+                raise ToolchainError(f"node cannot run the harness. {done.ending}")
+            replies(done.stdout, job.code)
+        argv += [job.plan.argument() if job.plan else "null", *lodash]
+        return Program(argv, _explain, _STACK_MB + 16, _STACK_MB + _NODE_MB, readable, env)
+
+
+def _uses_lodash(code: str) -> bool:
+    if re.search(r"require\(\s*['\"]lodash", code):
+        return True
+    bare = without_comments(code)
+    return bool(re.search(r"(?<![\w$.])_\s*(?:\.\s*\w+\s*)?\(", bare)) and not re.search(r"(?<![\w$.])_\s*=[^=>]", bare)
+
+
+def _lodash(node: Tool) -> list[Path]:
+    for folder in (node.path.parent.parent / "lib" / "node_modules", *LODASH_FOLDERS):
+        if (library := folder / "lodash" / "lodash.js").exists():
+            return [library.resolve()]
+    raise ToolchainError("The answer uses lodash, which LeetCode provides. Install it: `npm install -g lodash`.")
+
+
+def _explain(text: str) -> Outcome | None:
+    if "JavaScript heap out of memory" in text or re.search(r"# Fatal .*(?:invalid size|out of memory)", text, re.I):
+        return Outcome(failure=Status.MEMORY_LIMIT, error="Memory limit exceeded.")
+    if (report := harness_report(text)) is None:
+        return None
+    frames = [
+        (int(line), name.replace("Object.", "").replace("<anonymous>", "")) for name, line in _FRAME.findall(report)
+    ]
+    return crash(re.split(r"\n +at |\nRequire stack:", report)[0], frames)
+
+
+def create(sandbox: Sandbox) -> Toolchain:
+    return JavaScript(sandbox)

@@ -1,0 +1,1 @@
+"""What C and C++ share: gcc, the sanitizers and the test loop."""

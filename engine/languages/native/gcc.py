@@ -1,0 +1,147 @@
+"""Builds C and C++ answers with gcc, under AddressSanitizer and LeetCode's checks for undefined behaviour."""
+
+import functools
+import shutil
+from abc import abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from repairlab.engine.languages.driver.base import Driver, Job, Tool
+from repairlab.engine.languages.driver.cache import prebuilt
+from repairlab.engine.languages.driver.loop import Program
+from repairlab.engine.languages.driver.messages import Rejected, rejection
+from repairlab.engine.languages.driver.plan import Plan
+from repairlab.engine.languages.native import reports
+from repairlab.engine.languages.toolchain import ToolchainError
+from repairlab.engine.sandbox import Budget, Completed, Exceeded
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+_HERE = Path(__file__).parent
+_COMPILING = Budget(cpu_seconds=30, idle_seconds=30, memory_mb=2048, stack_mb=64, processes=16, output_bytes=4 << 20)
+_PREBUILDING = Budget(cpu_seconds=300, idle_seconds=60, memory_mb=4096, stack_mb=64, processes=16, disk_mb=1024)
+# Not position-independent, since older sanitizers crash at random in such programs where addresses have more entropy.
+_COMMON = ("-g1", "-fno-pie", "-pipe", "-fsanitize=address")
+_UNDEFINED = "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift-exponent,bounds,return"
+_DIAGNOSTICS = ("-fmax-errors=10", "-fno-diagnostics-show-caret", "-fno-diagnostics-show-option")
+_STACK_MB = 256
+_SANITIZER_MB = 128
+
+
+class Gcc(Driver):
+    compiler: ClassVar[str]
+    extension: ClassVar[str]
+    folder: ClassVar[Path]
+    """Holds `harness.*` and the templates `answer.*.jinja` and `call.*.jinja`."""
+    standard: ClassVar[str]
+
+    @abstractmethod
+    def context(self, job: Job) -> dict[str, Any]:
+        """What the templates need to know."""
+
+    @abstractmethod
+    def called(self, plan: Plan) -> str:
+        """What the tests call, in this language's terms."""
+
+    def header_flags(self, job: Job) -> list[str]:
+        return []
+
+    def prebuild(self, folder: Path) -> None:
+        self.must_compile(folder, "-O2", *_COMMON, "-x", "c", "-std=gnu11", "-c", "wire.c")
+        self.must_compile(folder, *self.flags, "-c", f"harness.{self.extension}")
+
+    def version(self) -> str:
+        return f"{self.compiler} {self._tool.version}"
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        return (self.standard, "-O1", *_COMMON, _UNDEFINED)
+
+    @functools.cached_property
+    def _tool(self) -> Tool:
+        remedy = f"Install gcc 10 or later, as with `apt install {self.compiler}`."
+        return Tool.find(self.compiler, ["-dumpfullversion"], 10, remedy)
+
+    @functools.cached_property
+    def harness(self) -> Path:
+        sources = [*_HERE.glob("wire.*"), *self.folder.glob("harness.*")]
+        settings = [str(self._tool.path), self._tool.version, self._tool.path.stat().st_mtime, self.flags]
+        return prebuilt(self.extension, sources, settings, self.prebuild)
+
+    def build(self, job: Job) -> Program:
+        solution, answer, call = (f"{name}.{self.extension}" for name in ("solution", "answer", "call"))
+        (job.folder / solution).write_text(job.code + "\n", encoding="utf-8")
+        if job.stdio:
+            self._check(job, self._compile(job, solution, *self._linking()))
+        else:
+            context = {**self.context(job), "plan": job.plan}
+            for name in (answer, call) if job.plan else (answer,):
+                text = _templates(self.folder).get_template(f"{name}.jinja").render(context)
+                (job.folder / name).write_text(text, encoding="utf-8")
+            if job.plan:
+                objects = [self.harness / "wire.o", self.harness / "harness.o"]
+                done = self._compile(job, call, *objects, "-Wl,--wrap=main", *self._linking())
+                if not done.ok and not done.exceeded:
+                    self._blame_call(job, job.plan, done)
+                self._check(job, done)
+            else:
+                self._check(job, self._compile(job, answer, "-fsyntax-only"))
+        return self._program(job)
+
+    def _program(self, job: Job) -> Program:
+        address = (
+            f"detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0:quarantine_size_mb=32:malloc_context_size=8"
+            f":detect_stack_use_after_return=0:max_allocation_size_mb={16 * job.limits.memory_mb}"
+        )
+        # Contest sites let integers wrap; LeetCode stops the program.
+        undefined = "halt_on_error=0:log_path=undefined" if job.stdio else "halt_on_error=1:print_stacktrace=1"
+        env = {"ASAN_OPTIONS": address, "UBSAN_OPTIONS": undefined}
+        return Program(["./program"], reports.explain, _STACK_MB, _SANITIZER_MB, self._tool.readable, env)
+
+    def _linking(self) -> list[str]:
+        # Plain writes, since a confined process may not reserve disk space for a mapped file.
+        faster_linker = (
+            ["-fuse-ld=gold", "-Wl,--no-mmap-output-file"] if shutil.which("ld.gold", path="/usr/bin") else []
+        )
+        return ["-no-pie", *faster_linker, "-lm", "-pthread", "-o", "program"]
+
+    def _compile(self, job: Job, *arguments: str | Path) -> Completed:
+        argv = [self._tool.path, *self.flags, *_DIAGNOSTICS, "-iquote", self.harness, *self.header_flags(job)]
+        readable = [self.harness, *self._tool.readable]
+        return self.sandbox.run([*argv, *arguments], job.folder, _COMPILING, readable=readable, env={"LC_ALL": "C"})
+
+    def must_compile(self, folder: Path, *arguments: str) -> None:
+        done = self.sandbox.run([self._tool.path, *arguments], folder, _PREBUILDING, readable=self._tool.readable)
+        if not done.ok:
+            cause = done.stderr.decode(errors="replace")[-500:].strip() or done.ending
+            raise ToolchainError(f"{self.compiler} cannot build the harness; is its libasan installed? {cause}")
+
+    def _blame_call(self, job: Job, plan: Plan, done: Completed) -> None:
+        """An error in the generated call comes from an unclosed brace in the answer, or from another signature."""
+        errors = reports.compile_errors(done.stderr.decode(errors="replace"))
+        if all(error.line for error in errors) or any(error.linking for error in errors):
+            return
+        self._check(job, self._compile(job, f"answer.{self.extension}", "-fsyntax-only"))
+        if not any(error.line for error in errors):
+            cause = reports.without_harness(errors[0].text)
+            raise Rejected(f"The tests call {self.called(plan)}, which does not match the answer.\n{cause}".strip())
+
+    def _check(self, job: Job, done: Completed) -> None:
+        if done.ok:
+            return
+        text = done.stderr.decode(errors="replace")
+        errors = reports.compile_errors(text)
+        if errors and done.exceeded in (None, Exceeded.OUTPUT):
+            shown = [error for error in errors if error.line] or errors
+            raise rejection([(error.line, reports.without_harness(error.text)) for error in shown], job.code)
+        if done.exceeded:
+            raise Rejected(f"The compiler was stopped. {done.ending}")
+        raise ToolchainError(f"{self.compiler} failed: {text[-500:].strip() or done.ending}")
+
+
+@functools.cache
+def _templates(folder: Path) -> "Environment":
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    return Environment(loader=FileSystemLoader(folder), trim_blocks=True, undefined=StrictUndefined)
