@@ -1,0 +1,1 @@
+"""The API-misuse judge: Java code becomes a sequence of calls, which is matched against usage rules."""

@@ -1,0 +1,99 @@
+"""Whether a rule's guard held on the way to a call."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from repairlab.engine.judges.misuse.facts import ZERO, Fact, Facts, proofs
+from repairlab.engine.judges.misuse.rules import Rule
+from repairlab.engine.judges.misuse.sequence import Call, Control, source_spellings
+
+_PLACEHOLDER = re.compile(r"(?<![\w.])(rcv|source|key|arg\d)\b")
+
+
+class Guarded(Enum):
+    YES = auto()
+    NO = auto()
+    SPENT = auto()
+    """It was tested, but other calls have used up what the test showed."""
+
+
+def guarded(call: Call, guard: Facts, rule: Rule) -> Guarded:
+    for wanted in guard:
+        found = [proof for bound in _bound(wanted, call) for proof in proofs(bound, call.facts)]
+        if not found:
+            return Guarded.NO
+        if rule.consumes and not any(_covers(fact, spare, call, rule) for fact, spare in found):
+            return Guarded.SPENT
+    return Guarded.YES
+
+
+def spelled_for(call: Call, condition: str) -> str:
+    """A guard in the code's own names."""
+    return _PLACEHOLDER.sub(lambda match: next(iter(_meanings(match[1], call)), match[1]), condition)
+
+
+def _meanings(placeholder: str, call: Call) -> list[str]:
+    instance = call.receiver.instance
+    if placeholder == "rcv":
+        return list(call.receiver.spellings)
+    if placeholder == "source":
+        return source_spellings(instance)
+    if placeholder == "key":
+        given, index = instance.origin.arguments if instance.origin else (), 0
+    else:
+        given, index = call.arguments, int(placeholder[3:])
+    return list(given[index].spellings) if index < len(given) else []
+
+
+def _bound(wanted: Fact, call: Call) -> Iterator[Fact]:
+    """The guard about this call's receiver and arguments, in each way that the code may spell them."""
+    left, right, gap, _ = wanted
+    index = None
+    if re.fullmatch(r"arg\d", left) and int(left[3:]) < len(call.arguments):
+        index = call.arguments[int(left[3:])].term
+    names = list(dict.fromkeys(_PLACEHOLDER.findall(f"{left} {right}")))
+    for choice in itertools.product(*(_meanings(name, call) for name in names)):
+        chosen = dict(zip(names, choice, strict=True))
+        low, high = (_filled(side, chosen) for side in (left, right))
+        if index is None:
+            yield Fact(low, high, gap)
+        elif high not in index.base:
+            yield Fact(index.base, high, gap + index.offset)
+        elif index.base != high or index.offset < 0:
+            # An index worked out from the size, as `size() - 1` or `nextInt(size())` is, needs only enough elements.
+            yield Fact(ZERO, high, max(1, -index.offset))
+
+
+def _filled(template: str, chosen: dict[str, str]) -> str:
+    return _PLACEHOLDER.sub(lambda match: chosen[match[1]], template).removeprefix("this.")
+
+
+def _covers(fact: Fact, spare: int, call: Call, rule: Rule) -> bool:
+    """Whether the test proved enough elements for this call and those that may come between."""
+    needed = 0
+    for other in call.receiver.instance.calls:
+        if other is call or (other.index >= fact.since and _consumes(other, rule) and call.follows(other)):
+            times = _repeats(other, fact)
+            if times is None or (needed := needed + times) > 1 + spare:
+                return False
+    return True
+
+
+def _consumes(call: Call, rule: Rule) -> bool:
+    return call.method == rule.method or call.method in rule.methods
+
+
+def _repeats(call: Call, fact: Fact) -> int | None:
+    """How often the call may run for one test; None if a loop leaves that open."""
+    origin = call.receiver.instance.origin
+    since = max(fact.since, origin.index + 1 if origin else 0)
+    times = 1
+    for block in call.blocks():
+        if block.kind is not Control.LOOP or block.start < since or fact.claim in block.retests:
+            continue
+        if block.passes is None:
+            return None
+        times *= block.passes
+    return times

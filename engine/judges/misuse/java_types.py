@@ -1,0 +1,103 @@
+"""Whether a call's receiver is of a given type, with no class path to ask."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from repairlab.engine.judges.misuse.sequence import Call, Instance, Program
+
+_SAY_NOTHING = frozenset({"", "Object", "var", "?", "Closeable", "AutoCloseable"})
+
+
+@dataclass(frozen=True)
+class JavaType:
+    extends: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    """Usual names for a variable of this type, besides the type's own."""
+    methods: tuple[str, ...] = ()
+    """Methods that give it away."""
+    made_by: tuple[str, ...] = ()
+    """Methods that return it."""
+
+
+@lru_cache(maxsize=4096)
+def simple_name(written: str) -> str:
+    """`java.util.Map<K, V>` is `Map`. An array keeps its brackets."""
+    return written if written.endswith("]") else written.partition("<")[0].rpartition(".")[2].strip()
+
+
+def element_type(instance: Instance) -> str:
+    """What an array holds, or a generic type's last argument: a list's elements or a map's values."""
+    for written in reversed(instance.types):
+        if written.endswith("[]"):
+            return written[:-2]
+        depth, start = 0, 0
+        for position, character in enumerate(written if written.endswith(">") else ""):
+            depth += (character == "<") - (character == ">")
+            if depth == 1 and character in "<,":
+                start = position + 1
+        if start and (found := written[start:-1].strip().removeprefix("? extends ")):
+            # A single letter is a type variable.
+            return found if len(found) > 1 else ""
+    return ""
+
+
+class Types:
+    def __init__(self, table: Mapping[str, JavaType]) -> None:
+        self._table = table
+        self._made_by = {method: name for name, described in table.items() for method in described.made_by}
+
+    def made_by(self, method: str) -> str:
+        return self._made_by.get(method, "")
+
+    def is_a(self, name: str, wanted: str, declared: Mapping[str, tuple[str, ...]]) -> bool:
+        """A type that is neither listed nor declared is taken by its ending: a `GZIPInputStream` is an `InputStream`."""
+        return wanted in self._ancestors([name], declared)
+
+    def _ancestors(self, names: Iterable[str], declared: Mapping[str, tuple[str, ...]]) -> set[str]:
+        seen: set[str] = set()
+        waiting = list(names)
+        while waiting:
+            name = waiting.pop()
+            if name in seen:
+                continue
+            seen.add(name)
+            if name in declared:
+                waiting += declared[name]
+            elif name in self._table:
+                waiting += self._table[name].extends
+            elif ending := re.search(r"(?<=.)[A-Z]\w*$", name):
+                waiting.append(ending.group())
+        return seen
+
+    def receives(self, call: Call, wanted: str, lookalikes: Sequence[str], program: Program) -> bool | None:
+        """Whether the call is made on a `wanted`; None where the code does not show."""
+        instance = call.receiver.instance
+        stated = [name for name in map(simple_name, instance.types) if name not in _SAY_NOTHING]
+        if not stated and instance.origin and (made := self.made_by(instance.origin.method)):
+            stated = [made]
+        ancestors = self._ancestors(stated, program.supertypes)
+        if wanted in ancestors:
+            return True
+        if instance.is_this:
+            inherited = call.on_super or call.method not in program.methods
+            parents = [parent for name in stated for parent in program.supertypes.get(name, (name,))]
+            open_ended = not stated or any(parent not in self._table for parent in parents)
+            return None if inherited and open_ended and not ancestors.intersection(lookalikes) else False
+        if stated:
+            return False
+        used = {other.method for other in instance.calls}
+        for name in (wanted, *lookalikes):
+            if used.intersection(self._table.get(name, JavaType()).methods):
+                return name == wanted
+        return self._named_as(instance.name, wanted, lookalikes)
+
+    def _named_as(self, variable: str, wanted: str, lookalikes: Sequence[str]) -> bool | None:
+        words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", variable[-100:])
+        for start in range(len(words)):
+            ending = "".join(words[start:]).lower()
+            for name in (wanted, *lookalikes):
+                if ending == name.lower() or ending in self._table.get(name, JavaType()).names:
+                    return name == wanted
+        return None

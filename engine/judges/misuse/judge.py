@@ -1,0 +1,89 @@
+"""The judge: a verdict on how an answer uses Java APIs."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.judges.misuse.extraction import extract
+from repairlab.engine.judges.misuse.fragments import read_java
+from repairlab.engine.judges.misuse.matching import Use
+from repairlab.engine.judges.misuse.rules import Rule, load_rules
+from repairlab.engine.judges.misuse.sequence import Call, Program
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Finding, Status, Verdict
+
+RULES_VARIABLE = "REPAIRLAB_RULES"
+_LONGEST_CODE = 200_000
+_MOST_FINDINGS = 100
+
+
+class MisuseJudge:
+    """Judges a misuse problem's answer on the problem's API, and any other Java on every rule. It runs nothing."""
+
+    batch_size = 500
+
+    def __init__(self, rule_files: Sequence[Path | str] = ()) -> None:
+        """The built-in rules, then the files that `REPAIRLAB_RULES` lists, then `rule_files`."""
+        listed = [name for name in os.environ.get(RULES_VARIABLE, "").split(os.pathsep) if name]
+        self._book = load_rules(list(dict.fromkeys(Path(name) for name in (*listed, *rule_files))))
+        self.toolchain = self._book.version
+
+    def judge(self, answers: Sequence[Answer]) -> list[Verdict]:
+        verdicts = []
+        for answer in answers:
+            try:
+                verdict = self._verdict(answer)
+            except Exception as error:  # noqa: BLE001 - our fault on one answer must not cost the batch
+                verdict = Verdict(Status.JUDGE_ERROR, message=f"The misuse check failed: {error!r}")
+            fingerprint = answer.problem.fingerprint
+            verdicts.append(replace(verdict, judge=JudgeKind.MISUSE, fingerprint=fingerprint, toolchain=self.toolchain))
+        return verdicts
+
+    def close(self) -> None:
+        """It holds nothing to release."""
+
+    def _verdict(self, answer: Answer) -> Verdict:
+        target = answer.problem.target if answer.problem.kind is JudgeKind.MISUSE else ""
+        rule = self._book.find(target)
+        if target and rule is None:
+            return Verdict(Status.UNDECIDED, message=f"There is no rule for {target}. Add one with `judge --rules`.")
+        if answer.language is not Language.JAVA:
+            return Verdict(Status.UNDECIDED, message="API misuse is checked in Java only.")
+        if len(answer.code) > _LONGEST_CODE:
+            return Verdict(Status.UNDECIDED, message=f"The code is over {_LONGEST_CODE:,} characters long.")
+        root = read_java(answer.code)
+        if root is None:
+            return Verdict(Status.NO_CODE, message="The answer holds no Java that can be followed.")
+        candidates = [rule] if rule else self._book.rules.values()
+        rules = [rule for rule in candidates if any(name in answer.code for name in (rule.method, *rule.methods))]
+        program = extract(root) if rules else Program([], {}, {})
+        uses = [
+            Use(call, rule, program, self._book.types)
+            for call in program.calls
+            for rule in rules
+            if self._is_use(call, rule, program, asked_for=bool(target))
+        ]
+        if not uses:
+            return Verdict(Status.NOT_USED, message=f"The code never calls {target or 'an API that has a rule'}.")
+        findings: dict[Finding, None] = {}
+        for use in uses:
+            if len(findings) < _MOST_FINDINGS and (complaint := use.complaint()):
+                findings[Finding(use.rule.api, complaint, use.call.line, tool="misuse")] = None
+        ordered = tuple(sorted(findings, key=lambda finding: finding.line))
+        return Verdict(Status.MISUSE if findings else Status.ACCEPTED, findings=ordered)
+
+    def _is_use(self, call: Call, rule: Rule, program: Program, *, asked_for: bool) -> bool:
+        """A receiver of unknown type counts only where the question asked for this API."""
+        if call.method != rule.method and call.method not in rule.methods:
+            return False
+        if rule.parameters is not None:
+            if len(call.arguments) != len(rule.parameters):
+                return False
+            pairs = zip(rule.parameters, call.arguments, strict=True)
+            if any(wanted == "int" and "String" in given.instance.types for wanted, given in pairs):
+                return False
+        receives = self._book.types.receives(call, rule.type, rule.lookalikes, program)
+        return asked_for if receives is None else receives

@@ -1,0 +1,224 @@
+"""Matching one call against a rule's patterns by longest common subsequence, and naming what is missing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from repairlab.engine.judges.misuse.guards import Guarded, guarded, spelled_for
+from repairlab.engine.judges.misuse.java_types import Types
+from repairlab.engine.judges.misuse.patterns import Element, Kind, Pattern
+from repairlab.engine.judges.misuse.rules import Rule
+from repairlab.engine.judges.misuse.sequence import Call, Control, Instance, Program
+
+_RELEASES = frozenset({"close", "recycle", "release", "dispose", "shutdown", "disconnect", "unlock"})
+_LONGEST_QUOTE = 60
+
+
+class Step(NamedTuple):
+    """One item of the sequence around a call."""
+
+    kind: Kind
+    name: str = ""
+    call: Call | None = None
+    subject: str = ""
+
+
+def unmatched(
+    pattern: Sequence[Element], steps: Sequence[Step], same: Callable[[Element, Step], bool]
+) -> list[Element]:
+    """The elements that a longest common subsequence of the two leaves out."""
+    equal = [[same(element, step) for step in steps] for element in pattern]
+    longest = [[0] * (len(steps) + 1) for _ in range(len(pattern) + 1)]
+    for i in reversed(range(len(pattern))):
+        for j in reversed(range(len(steps))):
+            longest[i][j] = longest[i + 1][j + 1] + 1 if equal[i][j] else max(longest[i + 1][j], longest[i][j + 1])
+    left_out, i, j = [], 0, 0
+    while i < len(pattern):
+        if j < len(steps) and equal[i][j]:
+            i, j = i + 1, j + 1
+        elif j < len(steps) and longest[i][j + 1] >= longest[i + 1][j]:
+            j += 1
+        else:
+            left_out.append(pattern[i])
+            i += 1
+    return left_out
+
+
+def _with_wrappers(instance: Instance) -> list[Instance]:
+    found = {instance: None}
+    waiting = [instance]
+    while waiting:
+        fresh = [wrapper for wrapper in waiting.pop().wrappers if wrapper not in found]
+        found.update(dict.fromkeys(fresh))
+        waiting += fresh
+    return list(found)
+
+
+class Use:
+    """One call of an API, with the part of the program's sequence that bears on the same objects."""
+
+    def __init__(self, call: Call, rule: Rule, program: Program, types: Types) -> None:
+        self.call, self.rule, self.program, self.types = call, rule, program, types
+        self.blocks = call.blocks()
+        receiver = call.receiver.instance
+        self.subjects = {"": receiver, "result": call.result}
+        if receiver.origin and receiver.origin.receiver.instance is not receiver:
+            source = receiver.origin.receiver
+            # What a static method is called on is a class, not an object.
+            if source.instance.types != (source.key,) and not source.instance.is_this:
+                self.subjects["source"] = source.instance
+
+    def complaint(self) -> str:
+        """What the call lacks for the patterns that it comes closest to; empty if it keeps one."""
+        body = next(block for block in self.blocks if block.kind in (Control.METHOD, Control.LAMBDA))
+        if self.rule.within and body.name != self.rule.within:
+            return ""
+        lacks = []
+        for pattern in self.rule.patterns:
+            if not (missing := self._missing(pattern)):
+                return ""
+            lacks.append(missing)
+        fewest = min(map(len, lacks))
+        # One remedy of each sort is enough: the rule's first.
+        remedies: dict[tuple[Kind, ...], str] = {}
+        for missing in lacks:
+            if len(missing) == fewest:
+                sort = tuple(element.kind for element in missing)
+                remedies.setdefault(sort, " and ".join(self._describe(element) for element in missing))
+        quoted = self.call.key if len(self.call.key) <= _LONGEST_QUOTE and self._quotable() else ""
+        subject = f"`{quoted}`" if quoted else f"The call of {self.call.method}()"
+        return f"{subject} is missing {', or '.join(remedies.values())}."
+
+    def _quotable(self) -> bool:
+        """Keys hold stand-ins for literals and for expressions with no short spelling."""
+        return not any(mark in self.call.key for mark in "#?\"'$")
+
+    def _missing(self, pattern: Pattern) -> list[Element]:
+        before = [element for element in pattern.before if not self._done_elsewhere(element)]
+        after = [element for element in pattern.after if not self._left_to_others(element)]
+        missing = unmatched(before, list(self._steps_before(before)), self._same) if before else []
+        return missing + (unmatched(after, list(self._steps_after(after)), self._same) if after else [])
+
+    def _done_elsewhere(self, element: Element) -> bool:
+        """An object that was made elsewhere may have been prepared there."""
+        instance = self.subjects.get(element.subject)
+        if element.kind is not Kind.CALL or instance is None:
+            return False
+        return instance.creator is not self.call.owner and not instance.is_this
+
+    def _left_to_others(self, element: Element) -> bool:
+        instance = self.subjects.get(element.subject)
+        if element.kind is not Kind.CALL or instance is None or (instance.is_this and element.name not in _RELEASES):
+            return False
+        if instance.creator is not self.call.owner or instance.is_standard_stream:
+            return True
+        return any(holder.escapes for holder in _with_wrappers(instance))
+
+    def _steps_before(self, wanted: list[Element]) -> Iterator[Step]:
+        for block in reversed(self.blocks):
+            yield Step(Kind.WORD, block.kind)
+        if self.call.facts:
+            yield Step(Kind.WORD, Control.IF)
+        makers = [value.instance.origin for value in (self.call.receiver, *self.call.arguments)]
+        steps = [Step(Kind.CALL, maker.method, maker) for maker in makers if maker] + self._related(wanted)
+        yield from sorted((step for step in steps if step.call and self.call.follows(step.call)), key=_order)
+        yield Step(Kind.GUARD)
+        yield Step(Kind.ARGUMENTS)
+
+    def _steps_after(self, wanted: list[Element]) -> Iterator[Step]:
+        result = self.call.result
+        shown = {
+            "IF": result.tested,
+            "RESULT_CHECKED": result.unchecked_line is None,
+            "RESULT_USED": not result.dropped,
+        }
+        # These say something of the result, not of a place, so they may stand before or after the later calls.
+        words = [Step(Kind.WORD, word) for word, holds in shown.items() if holds]
+        yield from words
+        for step in sorted(self._related(wanted), key=_order):
+            if step.call and step.call.follows(self.call):
+                yield from (
+                    Step(Kind.WORD, block.kind) for block in step.call.blocks() if block.kind is Control.FINALLY
+                )
+                yield step
+        yield from words
+        handlers = [Step(Kind.CATCH, name) for name in dict.fromkeys(self._handled())]
+        yield from handlers * sum(element.kind is Kind.CATCH for element in wanted)
+
+    def _handled(self) -> Iterator[str]:
+        """A lambda's checked exceptions cannot reach a handler outside it."""
+        in_lambda = False
+        for block in self.blocks:
+            in_lambda |= block.kind is Control.LAMBDA
+            for name in block.handles:
+                if not in_lambda or self._is_a(name, "RuntimeException"):
+                    yield name
+                elif name in ("Exception", "Throwable"):
+                    yield "RuntimeException"
+
+    def _related(self, wanted: list[Element]) -> list[Step]:
+        """The calls that the pattern names, on the objects that it names them on."""
+        steps = []
+        for element in wanted:
+            instance = self.subjects.get("" if element.subject == "super" else element.subject)
+            if element.kind is not Kind.CALL or instance is None:
+                continue
+            releases = element.name in _RELEASES
+            for holder in _with_wrappers(instance) if releases else [instance]:
+                calls = [call for call in holder.calls if element.names(call.method)]
+                if element.subject == "super":
+                    calls = [call for call in calls if call.on_super]
+                steps += [Step(Kind.CALL, call.method, call, element.subject) for call in calls]
+                # As in `closeQuietly(stream)`.
+                helpers = [call for call in holder.passed_to if releases and element.name in call.method.lower()]
+                steps += [Step(Kind.CALL, element.name, call, element.subject) for call in helpers]
+        return list(dict.fromkeys(steps))
+
+    def _same(self, element: Element, step: Step) -> bool:
+        if element.kind is not step.kind:
+            return False
+        if element.kind is Kind.GUARD:
+            return guarded(self.call, element.guard, self.rule) is Guarded.YES
+        if element.kind is Kind.ARGUMENTS:
+            return len(self.call.arguments) >= len(element.types)
+        if element.kind is Kind.CATCH:
+            return element.name == "*" or self._is_a(element.name, step.name)
+        if step.call and element.guard and guarded(step.call, element.guard, self.rule) is Guarded.NO:
+            return False
+        return element.names(step.name) and element.subject == step.subject
+
+    def _is_a(self, name: str, wanted: str) -> bool:
+        return self.types.is_a(name, wanted, self.program.supertypes)
+
+    def _describe(self, element: Element) -> str:
+        if element.kind is Kind.GUARD:
+            condition = spelled_for(self.call, element.condition)
+            if len(condition) > _LONGEST_QUOTE or any(mark in condition for mark in "#?\"'$"):
+                condition = element.condition.replace("rcv.", "")
+            if guarded(self.call, element.guard, self.rule) is Guarded.SPENT:
+                return f"a guard of its own such as `{condition}` (one test covers one call)"
+            return f"a guard such as `{condition}`"
+        if element.kind is Kind.ARGUMENTS:
+            return f"an argument ({', '.join(element.types[len(self.call.arguments) :])})"
+        if element.kind is Kind.CATCH:
+            return "an exception handler" if element.name == "*" else f"a handler for {element.name}"
+        comes_first = any(element is early for pattern in self.rule.patterns for early in pattern.before)
+        if element.kind is Kind.WORD:
+            return self._describe_word(element.name, comes_first)
+        name = f"`{'super.' * (element.subject == 'super')}{element.name}()`"
+        of = {"result": " of its result", "source": " of the object that it came from"}.get(element.subject, "")
+        if comes_first:
+            return f"an order: {name} must be called before it"
+        return f"a release{of} by {name}" if element.name in _RELEASES else f"an order: {name} must be called after it"
+
+    def _describe_word(self, word: str, comes_first: bool) -> str:
+        if word == "RESULT_CHECKED":
+            return f"a null check on its result, which line {self.call.result.unchecked_line} relies on"
+        if word == "RESULT_USED":
+            return "a use of its result"
+        if comes_first:
+            return f"an enclosing {'loop' if word == 'LOOP' else f'`{word.lower()}`'}"
+        return "a test of its result" if word == "IF" else f"a `{word.lower()}` after it"
+
+
+def _order(step: Step) -> int:
+    return step.call.index if step.call else 0

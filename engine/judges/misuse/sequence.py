@@ -1,0 +1,137 @@
+"""The sequence of calls that is read from Java code, with the objects and control structures around each."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from repairlab.engine.judges.misuse.facts import Facts, Term
+
+
+class Control(StrEnum):
+    METHOD = "METHOD"
+    LAMBDA = "LAMBDA"
+    TRY = "TRY"
+    FINALLY = "FINALLY"
+    IF = "IF"
+    LOOP = "LOOP"
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    """A control structure, linked to the one around it."""
+
+    kind: Control
+    parent: "Block | None"
+    start: int
+    """How many calls came before it."""
+    name: str = ""
+    returns: str = ""
+    handles: tuple[str, ...] = ()
+    """The exceptions that a `try` catches or a method declares."""
+    retests: frozenset[tuple[str, str, int]] = frozenset()
+    """The claims that a loop's condition tests anew for each pass."""
+    passes: int | None = None
+    """How often a loop runs, where its head says so."""
+
+
+@dataclass(eq=False, slots=True)
+class Instance:
+    """One object at run time. Variables that are assigned from each other share it."""
+
+    types: tuple[str, ...] = ()
+    """The types that the code gives it, as written."""
+    name: str = ""
+    creator: Block | None = None
+    """The method that made or obtained it; none for a parameter, a field or an undeclared name."""
+    origin: "Call | None" = None
+    calls: "list[Call]" = field(default_factory=list)
+    passed_to: "list[Call]" = field(default_factory=list)
+    wrappers: "list[Instance]" = field(default_factory=list)
+    length: Term | None = None
+    is_this: bool = False
+    is_standard_stream: bool = False
+    escapes: bool = False
+    """It is returned or stored in a field."""
+    dropped: bool = False
+    tested: bool = False
+    null_tested: bool = False
+    unchecked_line: int | None = None
+    """Where it was first dereferenced or unboxed with no null test before."""
+
+
+class Value(NamedTuple):
+    """What an expression gives."""
+
+    key: str
+    """The expression without spaces, casts and `this.`, so that two mentions of one thing are equal."""
+    instance: Instance
+    linear: Term | None = None
+    holds: Facts = ()
+    fails: Facts = ()
+    """What is known when it is true, and when it is false."""
+
+    @property
+    def term(self) -> Term:
+        return self.linear or Term(self.key)
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        """Its key and, for a variable, that of the call that it was assigned from."""
+        origin = self.instance.origin
+        return (self.key, origin.key) if origin and origin.key != self.key else (self.key,)
+
+
+@dataclass(eq=False, slots=True)
+class Call:
+    """A method call. A constructor is a call, named for its type, on the new object."""
+
+    index: int
+    method: str
+    key: str
+    line: int
+    receiver: Value
+    arguments: tuple[Value, ...]
+    result: Instance
+    facts: Facts
+    earlier: int
+    """A bit for each call that may have run before it."""
+    block: Block
+    owner: Block
+    """The method that it stands in, through any lambdas."""
+    on_super: bool = False
+
+    def follows(self, other: "Call") -> bool:
+        return bool(self.earlier >> other.index & 1)
+
+    def blocks(self) -> list[Block]:
+        """The control structures around it, innermost first, as far as its method."""
+        found = [self.block]
+        while found[-1].kind is not Control.METHOD and found[-1].parent:
+            found.append(found[-1].parent)
+        return found
+
+
+@dataclass(frozen=True)
+class Program:
+    calls: list[Call]
+    supertypes: dict[str, tuple[str, ...]]
+    """For each class that the code declares."""
+    methods: dict[str, str]
+    """The return type of each method that it declares."""
+
+
+# Calls that show a collection another way, and calls that hand out an object which was made elsewhere.
+_VIEWS = frozenset({"keySet", "values", "entrySet", "stream", "descendingKeySet", "navigableKeySet", "getAsJsonObject"})
+ELEMENT_GETTERS = frozenset({"get", "next", "nextElement", "getValue", "getOrDefault", "elementAt", "peek", "previous"})
+
+
+def source_spellings(instance: Instance) -> list[str]:
+    """The object that it was obtained from: for `map.keySet().iterator()`, both the key set and the map."""
+    found: list[str] = []
+    origin = instance.origin
+    while origin and origin.receiver.instance is not origin.result:
+        found += origin.receiver.spellings
+        origin = origin.receiver.instance.origin
+        if not origin or origin.method not in _VIEWS:
+            break
+    return found
