@@ -1,0 +1,77 @@
+"""ChatGPT's solutions and repairs from Liu et al., "Refining ChatGPT-Generated Code", with the authors' verdicts."""
+
+import re
+from collections.abc import Iterator
+
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
+from repairlab.annotations.importing.leetcode.examples import Example, example_tests
+from repairlab.annotations.importing.leetcode.solutions import solution_signature, without_language_name
+from repairlab.annotations.importing.leetcode.wording import infer_checker
+from repairlab.annotations.importing.records import Record
+from repairlab.annotations.store.problems import Rank
+from repairlab.engine.attempts import Feedback, FeedbackKind
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Problem
+from repairlab.engine.verdicts import Status, Verdict
+
+_NAME = re.compile(r"(?:(\d+)-)?(.+)", re.S)
+_COMPILER = re.compile(r"\b(?:Syntax|Indentation|Tab)Error\b|(?:\.java:|Line )\d+: error:")
+# The repair files name the same three kinds of failure differently in their `original_` fields.
+_KINDS = {
+    "wrong|inaccura": Status.WRONG_ANSWER,
+    "runtime|execution": Status.RUNTIME_ERROR,
+    "performance": Status.TIME_LIMIT,
+}
+
+
+def _read(record: Record, context: Context) -> Iterator[Item]:
+    number, slug = _NAME.findall(record.required("name"))[0]
+    language = context.language()
+    code = without_language_name(record.text("generated_code"))
+    reported = _verdict(record.boolean("is_pass"), record.word("error"), record.word("error_info"))
+    rounds: tuple[Round, ...] = (Round(code, reported=reported),)
+    if record.has("original_generated_code"):
+        error = record.word("original_error")
+        first = Round(
+            without_language_name(record.text("original_generated_code")),
+            reported=_verdict(not error, error, record.word("original_error_info")),
+        )
+        rounds = (first, Round(code, Feedback(FeedbackKind.IMPORTED), reported))
+    yield _problem(slug, int(number) if number else None, record.text("test_cases"), rounds[0].code, language)
+    arm = re.sub(r"(?i)^.*repair[-_ ]+(?=.)", "", context.stem)
+    yield Chain(slug, language, rounds, run=CHATGPT.name, model="chatgpt", arm=arm)
+
+
+def _verdict(passed: bool | None, error: str, message: str) -> Verdict | None:
+    if passed is None:
+        return None
+    if passed:
+        return Verdict(Status.ACCEPTED)
+    status = next((status for words, status in _KINDS.items() if re.search(words, error, re.I)), Status.WRONG_ANSWER)
+    if message.startswith("No effective code"):
+        status = Status.NO_CODE
+    elif status is Status.RUNTIME_ERROR and _COMPILER.search(message):
+        status = Status.COMPILE_ERROR
+    return Verdict(status, message=message)
+
+
+def _problem(slug: str, number: int | None, test_cases: str, code: str, language: Language) -> Problem:
+    """Enough to judge by where the statement is not imported. These files have none."""
+    cases = (case.partition("Expected output:") for case in re.split(r"Test case \d+:\s*Input:", test_cases)[1:])
+    examples = [Example(given.strip(), result.strip(" *\n")) for given, _, result in cases]
+    signature = solution_signature(code, language, examples)
+    if signature is None:
+        return Problem(slug, number=number)
+    return Problem(
+        slug,
+        number=number,
+        examples=tuple(f"Input: {example.input}\nOutput: {example.output}" for example in examples),
+        signature=signature,
+        tests=example_tests(examples, signature, CHATGPT.name),
+        checker=infer_checker("", signature),
+    )
+
+
+CHATGPT = Format(
+    "chatgpt-leetcode", lambda record: record.has("name", "is_pass", "generated_code"), _read, Rank.MENTIONED
+)

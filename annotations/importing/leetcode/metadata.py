@@ -1,0 +1,66 @@
+"""A signature from a GraphQL record's `metaData`."""
+
+from repairlab.annotations.importing.leetcode.starter import checked, python_signature, read_type, unsupported
+from repairlab.annotations.importing.records import Record
+from repairlab.engine.problems import Method, Parameter, Shape, Signature
+from repairlab.engine.value_types import nesting
+
+_IN_PYTHON = {"long": "int", "char": "string"}
+
+
+def read_signature(metadata: Record, python_starter: str) -> Signature:
+    """`manual` marks a driver that was written by hand. Then `metaData` describes that driver's input, which may
+    not be what the answer is given, so it counts only where the starter code says the same."""
+    signature = checked(_stated(metadata))
+    if signature.shape is Shape.UNSUPPORTED or not metadata.boolean("manual"):
+        return signature
+    declared = python_signature(python_starter)
+    if declared and declared.shape is Shape.UNSUPPORTED:
+        return declared
+    if declared is None or _outline(declared) != _outline(signature):
+        return unsupported("LeetCode's driver does not pass the test's input straight to the answer", signature.name)
+    return signature
+
+
+def _stated(metadata: Record) -> Signature:
+    if name := metadata.word("classname"):
+        methods = tuple(map(_method, metadata.children("methods")))
+        return Signature(Shape.CLASS, name, _method(metadata.child("constructor")).parameters, methods=methods)
+    function = _method(metadata)
+    if not function.name:
+        return unsupported("its metaData names no function or class")
+    output = metadata.child("output")
+    changed = output.integer("paramindex")
+    if changed is None and function.returns == "void":
+        changed = 0
+    if changed is not None and changed >= len(function.parameters):
+        return unsupported("its metaData does not say where the result is", function.name)
+    returns_length = changed is not None and output.word("size") == "ret"
+    return Signature(
+        Shape.FUNCTION,
+        function.name,
+        function.parameters,
+        function.returns,
+        result_parameter=changed,
+        returns_length=returns_length,
+    )
+
+
+def _method(fields: Record) -> Method:
+    parameters = tuple(
+        Parameter(parameter.word("name"), read_type(parameter.word("type")))
+        for parameter in fields.children("params")
+        if not parameter.word("lang")  # an array's size, which only C is given
+    )
+    return Method(fields.word("name"), parameters, read_type(fields.child("return").word("type") or "void"))
+
+
+def _outline(signature: Signature) -> dict[str, list[tuple[int, str]]]:
+    """What Python's annotations can tell of a signature."""
+    return {
+        method.name: [
+            (depth, _IN_PYTHON.get(inner, inner))
+            for depth, inner in map(nesting, (method.returns, *(parameter.type for parameter in method.parameters)))
+        ]
+        for method in (Method(signature.name, signature.parameters, signature.returns), *signature.methods)
+    }

@@ -1,0 +1,37 @@
+"""What the files of generations share: they describe a problem only by examples and by somebody's solution."""
+
+import re
+from collections.abc import Sequence
+
+from repairlab.annotations.importing.leetcode import values
+from repairlab.annotations.importing.leetcode.examples import Example
+from repairlab.annotations.importing.leetcode.starter import declared_signature
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Signature
+from repairlab.engine.value_types import nesting
+
+
+def without_language_name(code: str) -> str:
+    """Some answers were cut out of their fence with the name of the language still on top."""
+    return re.sub(r"(?i)\A\s*(?:python3?|java|cpp|c\+\+|javascript)[ \t]*\n", "", code)
+
+
+def solution_signature(code: str, language: Language, examples: Sequence[Example]) -> Signature | None:
+    """The signature that a solution declares for these examples, or None where it leaves a type unsaid."""
+    cases = []
+    for example in examples:
+        try:
+            cases.append(([value for _, value in example.named_arguments()], example.result()))
+        except ValueError:
+            continue
+    named = examples[0].named_arguments() if examples else []
+    if not named:
+        return None
+    first_name, first = named[0]
+    if not first_name and len(named) == 2 and isinstance(first, list) and first and isinstance(first[0], str):
+        signature = declared_signature(code, language, calls=first)
+    else:
+        signature = declared_signature(code, language, names=[name for name, _ in named])
+    if signature is None or any(nesting(parameter.type)[1] == "any" for parameter in signature.parameters):
+        return None
+    return values.widened(signature, cases)
