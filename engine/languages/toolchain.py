@@ -41,6 +41,8 @@ class Outcome:
     error_line: int | None = None
     printed: str = ""
     cpu_seconds: float = 0.0
+    lines: frozenset[int] = frozenset()
+    """The answer's lines that ran, where they were traced."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""The judge that runs an answer against its problem's tests."""

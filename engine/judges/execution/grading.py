@@ -1,0 +1,143 @@
+"""Runs an answer on each of its problem's tests and says how each one went."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from repairlab.engine.ids import digest
+from repairlab.engine.judges.execution.checkers import matches
+from repairlab.engine.judges.execution.inputs import read_input
+from repairlab.engine.judges.execution.runner import Runner
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.languages.python.scripts import Script, prepare
+from repairlab.engine.languages.python.toolchain import Observed, ScriptExecution
+from repairlab.engine.languages.toolchain import Execution, Outcome, ToolchainError, Unsupported
+from repairlab.engine.problems import Checker, CheckerKind, Limits, Shape, Signature, Test
+from repairlab.engine.verdicts import Status, TestResult
+
+_CHECKER = Signature(Shape.FUNCTION, "check")
+_CHECKER_LIMITS = Limits(cpu_seconds=20, memory_mb=1024)
+SEVERAL_ANSWERS = "The output differs from the expected one, but several answers are valid and there is no checker."
+
+
+@dataclass(frozen=True)
+class Graded:
+    result: TestResult
+    """With nothing cut."""
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class Grading:
+    execution: Execution
+    """Its compile error, time and memory."""
+    tests: Sequence[Graded] = ()
+    """Those that ran."""
+    total: int = 0
+    hidden_total: int = 0
+
+
+def grade(runner: Runner, answer: Answer, *, trace: bool = False) -> Grading:
+    signature = answer.problem.signature
+    assert signature
+    if signature.shape is Shape.ASSERTS:
+        return _grade_scripts(runner, answer, signature.name, trace)
+    tests = sorted(answer.problem.tests, key=lambda test: (len(test.input), test.hidden, test.input))
+    given = [_read(signature, test) for test in tests]
+    execution = runner.run(answer, [test.input for test in tests], trace=trace)
+    totals = len(tests), sum(test.hidden for test in tests)
+    if execution.compile_error:
+        return Grading(execution, (), *totals)
+    outcomes = execution.outcomes
+    if len(outcomes) < len(tests) and not any(outcome.failure for outcome in outcomes):
+        raise ToolchainError(f"The harness reported only {len(outcomes)} of {len(tests)} tests.")
+    checker = answer.problem.checker or Checker()
+    cases = [(*pair, outcome.value) for pair, outcome in zip(given, outcomes, strict=False) if not outcome.failure]
+    checked = iter(_check(runner, checker, signature.shape, cases))
+    graded = []
+    for test, outcome in zip(tests, outcomes, strict=False):
+        status, error = (outcome.failure, outcome.error) if outcome.failure else next(checked)
+        actual = "" if outcome.failure else as_text(outcome.value, signature.shape)
+        result = TestResult(status, test.id, test.input, test.expected, actual, error, outcome.printed, test.hidden)
+        graded.append(Graded(result, outcome))
+    return Grading(execution, graded, *totals)
+
+
+def as_text(value: Any, shape: Shape) -> str:
+    return str(value) if shape is Shape.STDIO else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _read(signature: Signature, test: Test) -> tuple[Any, Any]:
+    try:
+        expected = test.expected if signature.shape is Shape.STDIO else json.loads(test.expected)
+        return read_input(signature, test.input), expected
+    except ValueError as error:
+        raise Unsupported(f"The problem's test {test.id} cannot be read: {error}.") from error
+
+
+def _check(
+    runner: Runner, checker: Checker, shape: Shape, cases: list[tuple[Any, Any, Any]]
+) -> list[tuple[Status, str]]:
+    """A status and a remark for each input, expected output and actual output."""
+    if checker.kind is not CheckerKind.CUSTOM:
+        several = checker.kind is CheckerKind.SEVERAL_ANSWERS
+        differs = (Status.UNDECIDED, SEVERAL_ANSWERS) if several else (Status.WRONG_ANSWER, "")
+        return [(Status.ACCEPTED, "") if matches(checker, shape, *case[1:]) else differs for case in cases]
+    if not cases:
+        return []
+    # In a process of its own: the checker sees expected outputs, and is no more trusted than an answer.
+    ran = runner.python.run(checker.code, _CHECKER, [json.dumps(case) for case in cases], _CHECKER_LIMITS)
+    if ran.compile_error or len(ran.outcomes) < len(cases):
+        raise ToolchainError(f"The problem's checker failed. {ran.compile_error or ran.outcomes[-1].error}")
+    return [_checker_says(outcome) for outcome in ran.outcomes]
+
+
+def _checker_says(outcome: Outcome) -> tuple[Status, str]:
+    if outcome.failure or not isinstance(outcome.value, bool):
+        reason = outcome.error or f"It returned {outcome.value!r}, not True or False."
+        return Status.JUDGE_ERROR, f"The problem's checker failed. {reason}"
+    return Status.ACCEPTED if outcome.value else Status.WRONG_ANSWER, ""
+
+
+def _grade_scripts(runner: Runner, answer: Answer, name: str, trace: bool) -> Grading:
+    scripts = [(test, prepare(test.input, name)) for test in answer.problem.tests]
+    counts = {test.id: len(script.assertions) or 1 for test, script in scripts}
+    graded: list[Graded] = []
+    spent = Execution()
+    for test, script in scripts:
+        ran = runner.run_script(answer, script, trace=trace)
+        spent = replace(
+            ran.execution,
+            cpu_seconds=spent.cpu_seconds + ran.execution.cpu_seconds,
+            memory_mb=max(spent.memory_mb, ran.execution.memory_mb),
+        )
+        if spent.compile_error:
+            break
+        results = _script_results(test, script, ran)
+        graded += results
+        # An assert on a branch not taken is no test, and a failure outside every assert is one more.
+        counts[test.id] = len(results) if ran.finished else max(counts[test.id], len(results))
+        if any(each.result.status in (Status.TIME_LIMIT, Status.MEMORY_LIMIT) for each in results):
+            break
+    return Grading(spent, graded, sum(counts.values()), sum(counts[test.id] for test, _ in scripts if test.hidden))
+
+
+def _script_results(test: Test, script: Script, ran: ScriptExecution) -> list[Graded]:
+    def graded(test_id: str, seen: Observed, subject: str, expected: str) -> Graded:
+        outcome = seen.outcome
+        status = outcome.failure or Status.ACCEPTED
+        shown = (subject, seen.expected or expected, seen.actual, outcome.error, outcome.printed)
+        return Graded(TestResult(status, test_id, *shown, test.hidden), outcome)
+
+    results = []
+    for number, seen in sorted(ran.asserts.items()):
+        assertion = script.assertions[number]
+        results.append(graded(f"{test.id}.{number}", seen, assertion.show(seen.call), assertion.expected))
+    if ran.outside:
+        results.append(graded(digest(test.id, "outside"), ran.outside, ran.outside.call, ""))
+    elif not results:
+        if not script.checks_itself:
+            raise Unsupported("The problem's test script ran no assert.")
+        results.append(graded(test.id, Observed(Outcome()), "", ""))
+    return results

@@ -1,0 +1,116 @@
+"""From the outcome of each test to one verdict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from repairlab.engine.judges.execution.grading import Graded, Grading, grade
+from repairlab.engine.judges.execution.runner import Runner
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.languages import Language
+from repairlab.engine.languages.toolchain import ToolchainError, Unsupported
+from repairlab.engine.problems import Shape
+from repairlab.engine.sandbox import Confinement, SandboxError
+from repairlab.engine.verdicts import Status, TestResult, Verdict
+
+_FAILING_ROOM = 10_000
+_OTHERS_ROOM = 1_000
+_INTERPRETED = (Language.PYTHON, Language.JAVASCRIPT)
+
+
+class ExecutionJudge:
+    batch_size = 1
+
+    def __init__(self, confinement: Confinement | None = None) -> None:
+        self._runner = Runner(confinement)
+
+    def judge(self, answers: Sequence[Answer]) -> list[Verdict]:
+        return [judge_answer(self._runner, answer) for answer in answers]
+
+    def close(self) -> None:
+        self._runner.close()
+
+
+def judge_answer(runner: Runner, answer: Answer) -> Verdict:
+    version = ""
+    try:
+        version = runner.toolchain(answer.language).version()
+        if runner.sandbox.confinement is Confinement.NONE:
+            version += ", unconfined"
+        if reason := obstacle(answer):
+            verdict = _untested(runner, answer, reason)
+        else:
+            verdict = _verdict(grade(runner, answer), answer)
+    except Unsupported as error:
+        verdict = Verdict(Status.UNDECIDED, message=str(error))
+    except (ToolchainError, SandboxError) as error:
+        verdict = Verdict(Status.JUDGE_ERROR, message=str(error))
+    return replace(verdict, fingerprint=answer.problem.fingerprint, toolchain=version)
+
+
+def obstacle(answer: Answer, *, needs_tests: bool = True) -> str:
+    """Why the answer cannot be tested; empty if it can."""
+    problem, signature = answer.problem, answer.problem.signature
+    if signature and signature.shape is Shape.UNSUPPORTED:
+        return f"This kind of problem cannot be run: {signature.reason.rstrip('.') or 'its shape is not supported'}."
+    if needs_tests and not problem.tests:
+        return "The problem has no tests. Import it with its tests, then judge again."
+    if not signature:
+        return "The problem does not say how an answer is called. Import it with its signature, then judge again."
+    if signature.shape is Shape.ASSERTS and answer.language is not Language.PYTHON:
+        return f"The problem's tests are a Python script, which cannot test {answer.language.display_name}."
+    return ""
+
+
+def _untested(runner: Runner, answer: Answer, reason: str) -> Verdict:
+    """Code that does not compile is wrong whatever the tests. But a compiler may only lack the problem's types."""
+    signature = answer.problem.signature
+    if answer.language in _INTERPRETED or (signature and signature.shape not in (Shape.UNSUPPORTED, Shape.ASSERTS)):
+        execution = runner.run(answer, [])
+        if execution.compile_error:
+            return Verdict(Status.COMPILE_ERROR, message=execution.compile_error, error_line=execution.error_line)
+    return Verdict(Status.UNDECIDED, message=reason)
+
+
+def _verdict(grading: Grading, answer: Answer) -> Verdict:
+    execution = grading.execution
+    passed = sum(test.result.status is Status.ACCEPTED for test in grading.tests)
+    verdict = Verdict(Status.ACCEPTED, passed=passed, total=grading.total, hidden_total=grading.hidden_total)
+    if execution.compile_error:
+        message = _cut(execution.compile_error, _FAILING_ROOM)
+        return replace(verdict, status=Status.COMPILE_ERROR, message=message, error_line=execution.error_line)
+    verdict = replace(verdict, cpu_seconds=round(execution.cpu_seconds, 4), memory_mb=round(execution.memory_mb, 1))
+    if passed == len(grading.tests):
+        return verdict
+    worst = min((test for test in grading.tests if test.result.status is not Status.ACCEPTED), key=_precedence)
+    held = {test.id for test in answer.problem.tests}
+    return replace(
+        verdict,
+        status=worst.result.status,
+        message=_cut(worst.result.error, _FAILING_ROOM),
+        error_line=worst.outcome.error_line,
+        failing=shortened(worst.result),
+        results=tuple(_brief(test.result, test.result.test in held) for test in grading.tests),
+    )
+
+
+def _precedence(test: Graded) -> tuple[bool, bool, int]:
+    """A sure failure comes before our own error, and that before a doubt. Among equals, the smallest input."""
+    status = test.result.status
+    return not status.failed, status is Status.UNDECIDED, len(test.result.input)
+
+
+def shortened(result: TestResult, room: int = _FAILING_ROOM) -> TestResult:
+    given, expected, actual, error, printed = (
+        _cut(text, room) for text in (result.input, result.expected, result.actual, result.error, result.printed)
+    )
+    return TestResult(result.status, result.test, given, expected, actual, error, printed, result.hidden)
+
+
+def _brief(result: TestResult, held_by_problem: bool) -> TestResult:
+    return shortened(replace(result, input="", expected="") if held_by_problem else result, _OTHERS_ROOM)
+
+
+def _cut(text: str, room: int) -> str:
+    if not text.isascii():  # an answer can return half of a surrogate pair, which no file can hold
+        text = text.encode(errors="backslashreplace").decode()
+    return text if len(text) <= room else f"{text[:room]}… ({len(text):,} characters in all)"

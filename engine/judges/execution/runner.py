@@ -1,0 +1,150 @@
+"""Gives one answer its inputs, in any language, under time limits that load cannot move."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Self, TypeVar
+
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.languages import Language, toolchain
+from repairlab.engine.languages.python.scripts import Script
+from repairlab.engine.languages.python.toolchain import PythonToolchain, ScriptExecution, Surroundings
+from repairlab.engine.languages.toolchain import Execution, Outcome, Toolchain
+from repairlab.engine.problems import Limits, Shape, Signature
+from repairlab.engine.sandbox import Confinement, Sandbox, SandboxError
+from repairlab.engine.verdicts import Status
+
+MARGIN = 1.5
+"""Busy neighbours slow a core down. A test that overruns by less than this factor is run again with none."""
+TRACING_SLOWDOWN = 4
+
+Result = TypeVar("Result")
+
+
+class _Turns:
+    """Many may run together, or one alone."""
+
+    def __init__(self) -> None:
+        self._gate = threading.Lock()
+        self._changed = threading.Condition()
+        self._running = 0
+
+    @contextmanager
+    def together(self) -> Iterator[None]:
+        with self._gate, self._changed:
+            self._running += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._running -= 1
+                self._changed.notify_all()
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        with self._gate:
+            with self._changed:
+                self._changed.wait_for(lambda: not self._running)
+            yield
+
+
+class Runner:
+    """Safe to use from several threads. The sandbox is made on first use, which may raise `CannotJudge`."""
+
+    def __init__(self, confinement: Confinement | None = None) -> None:
+        self._confinement = confinement
+        self._lock = threading.RLock()
+        self._turns = _Turns()
+        self._closed = False
+        self._sandbox: Sandbox | None = None
+        self._toolchains: dict[Language, Toolchain] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            toolchains, self._toolchains = self._toolchains, {}
+        if self._sandbox:
+            self._sandbox.close()
+        for each in toolchains.values():
+            each.close()
+
+    @property
+    def sandbox(self) -> Sandbox:
+        with self._lock:
+            if self._closed:
+                raise SandboxError("The sandbox was stopped.")
+            self._sandbox = self._sandbox or Sandbox(self._confinement)
+            return self._sandbox
+
+    @property
+    def python(self) -> PythonToolchain:
+        return PythonToolchain(self.sandbox)
+
+    def toolchain(self, language: Language) -> Toolchain:
+        with self._lock:
+            if language not in self._toolchains:
+                self._toolchains[language] = toolchain.load(language, self.sandbox)
+            return self._toolchains[language]
+
+    def run(self, answer: Answer, inputs: Sequence[str], *, trace: bool = False) -> Execution:
+        signature = answer.problem.signature or Signature(Shape.UNSUPPORTED)
+
+        def attempt(limits: Limits) -> Execution:
+            if answer.language is Language.PYTHON:
+                return self.python.run(answer.code, signature, inputs, limits, _surroundings(answer, trace))
+            return self.toolchain(answer.language).run(answer.code, signature, inputs, limits)
+
+        limits = _limits(answer, trace)
+        execution = self._timed(attempt, limits, lambda execution: execution.outcomes)
+        return replace(execution, outcomes=tuple(_held_to(limits, outcome) for outcome in execution.outcomes))
+
+    def run_script(self, answer: Answer, script: Script, *, trace: bool = False) -> ScriptExecution:
+        name = answer.problem.signature.name if answer.problem.signature else ""
+
+        def attempt(limits: Limits) -> ScriptExecution:
+            return self.python.run_script(answer.code, name, script, limits, _surroundings(answer, trace))
+
+        limits = _limits(answer, trace)
+        ran = self._timed(attempt, limits, lambda ran: (seen.outcome for seen in ran.asserts.values()))
+        for number, seen in ran.asserts.items():
+            if _overran(limits, seen.outcome):
+                ran.asserts[number] = replace(seen, outcome=_held_to(limits, seen.outcome))
+        return ran
+
+    def _timed(
+        self, attempt: Callable[[Limits], Result], limits: Limits, outcomes: Callable[[Result], Iterable[Outcome]]
+    ) -> Result:
+        with self._turns.together():
+            result = attempt(replace(limits, cpu_seconds=limits.cpu_seconds * MARGIN))
+        if any(_overran(limits, outcome) for outcome in outcomes(result)):
+            with self._turns.alone():
+                return attempt(limits)
+        return result
+
+
+def _surroundings(answer: Answer, trace: bool) -> Surroundings:
+    return Surroundings(answer.problem.setup, answer.problem.starter_code.get(Language.PYTHON, ""), trace)
+
+
+def _limits(answer: Answer, trace: bool) -> Limits:
+    limits = answer.problem.limits or Limits()
+    return replace(limits, cpu_seconds=limits.cpu_seconds * TRACING_SLOWDOWN) if trace else limits
+
+
+def _overran(limits: Limits, outcome: Outcome) -> bool:
+    stopped = outcome.failure in (Status.TIME_LIMIT, Status.MEMORY_LIMIT)
+    return outcome.cpu_seconds > limits.cpu_seconds and not stopped
+
+
+def _held_to(limits: Limits, outcome: Outcome) -> Outcome:
+    """Timers are coarse, so a test can finish just past its limit."""
+    if _overran(limits, outcome):
+        return replace(outcome, value=None, failure=Status.TIME_LIMIT, error="Time limit exceeded.")
+    return outcome

@@ -1,0 +1,91 @@
+"""Reads the request, compiles and loads the answer, and hands it to the driver for its shape."""
+
+import _thread
+import marshal
+import os
+import random
+import site
+import sys
+import warnings
+from types import ModuleType
+from typing import NoReturn
+
+from .asserts import run_script
+from .calls import run_calls
+from .prelude import prelude
+from .program import run_program
+from .session import ANSWER_FILE, Request, Session
+
+_RECURSION_LIMIT = 550_000  # LeetCode's
+_THREAD_STACK_BYTES = 128 << 20
+_exit = os._exit
+
+site.setquit()
+warnings.simplefilter("ignore")
+sys.dont_write_bytecode = True
+sys.set_int_max_str_digits(0)
+_thread.stack_size(_THREAD_STACK_BYTES)
+
+
+def main() -> NoReturn:
+    session = Session(Request(**marshal.loads(_read(int.from_bytes(_read(8))))))
+    try:
+        _run(session)
+    except Exception as error:  # noqa: BLE001 (the answer's exceptions are caught further in, so this one is ours)
+        session.send(broken=f"{type(error).__name__}: {error}")
+    _exit(0)
+
+
+def _run(session: Session) -> None:
+    request = session.request
+    session.send(started=True)
+    session.begin()
+    try:
+        code = compile(request.code.removeprefix("\ufeff"), ANSWER_FILE, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        line = session.own_line(error.lineno)
+        where = f"\n  line {line}: {(error.text or '').strip()[:200]}" if line else ""
+        return session.send(compile_error=f"{type(error).__name__}: {error.msg}{where}", line=line)
+    except (ValueError, RecursionError, MemoryError) as error:
+        return session.send(compile_error=f"SyntaxError: {error or 'the code is nested too deeply'}", line=None)
+    if request.shape == "compile":
+        return None
+
+    sys.setrecursionlimit(_RECURSION_LIMIT)
+    sys.argv[:] = [ANSWER_FILE]
+    if request.shape == "stdio":
+        sys.stdin = sys.__stdin__ = open(0, encoding="utf-8", closefd=False)  # type: ignore[misc] # noqa: SIM115
+        sys.stdout = sys.__stdout__ = open(1, "w", encoding="utf-8", closefd=False)  # type: ignore[misc] # noqa: SIM115
+    else:
+        session.capture_printing()
+    name = "__main__" if request.shape == "stdio" else "solution"
+    module = sys.modules[name] = ModuleType(name)
+    namespace = vars(module)
+    request.provided = prelude(request.code) if request.prelude else {}
+    namespace.update(request.provided)
+    if request.setup:
+        try:
+            exec(compile(request.setup, "setup.py", "exec", dont_inherit=True), namespace)
+        except Exception as error:  # noqa: BLE001 (the problem's own code)
+            return session.send(broken=f"the problem's setup code raised {type(error).__name__}: {error}")
+    random.seed(0)  # some answers and scripts draw numbers, and a verdict must be repeatable
+    if request.shape == "stdio":
+        return run_program(session, code, namespace)
+    try:
+        exec(code, namespace)
+    except BaseException as error:  # noqa: BLE001 (whatever the answer raises is its result)
+        return session.end(**session.explain(error))
+    return (run_script if request.shape == "asserts" else run_calls)(session, namespace)
+
+
+def _read(count: int) -> bytes:
+    """Unbuffered: what follows the request on standard input belongs to the answer."""
+    chunks = []
+    while count and (chunk := os.read(0, count)):
+        chunks.append(chunk)
+        count -= len(chunk)
+    return b"".join(chunks)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,147 @@
+"""Times each test, collects what it printed and which lines it ran, and reports it."""
+
+import io
+import json
+import os
+import signal
+import sys
+import time
+from collections import deque
+from types import FrameType, SimpleNamespace
+from typing import Any, NoReturn
+
+ANSWER_FILE = "solution.py"
+_PRINT_LIMIT = 4 << 20
+_FRAMES_SHOWN = 6
+_GRACE_SECONDS = 0.5
+_HAS_TIMERS = hasattr(signal, "setitimer")
+# Bound now, so that an answer that replaces them changes nothing here.
+_write, _exit, _clock, _encode = os.write, os._exit, time.process_time, json.JSONEncoder().encode
+
+Request = SimpleNamespace
+
+
+class Fault(Exception):
+    """The answer did something wrong that Python itself has no exception for. The message is shown as it is."""
+
+
+class _Printed(io.RawIOBase):
+    def __init__(self, session: "Session") -> None:
+        self.session, self.head, self.size = session, b"", 0
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        self.head += bytes(data[: self.session.request.printed - len(self.head)])
+        self.size += len(data)
+        if self.size > _PRINT_LIMIT:
+            self.session.abort("runtime_error", "Output limit exceeded.", sys._getframe())
+        return len(data)
+
+
+class Session:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.context: dict[str, Any] = {}
+        """Sent with the record of a test that is cut short."""
+        self._channel = os.dup(2)
+        silence = os.open(os.devnull, os.O_WRONLY)
+        os.dup2(silence, 2)
+        os.close(silence)
+        self._printed = _Printed(self)
+        self._stdout: io.TextIOWrapper | None = None
+        self._lines: set[int] = set()
+        self._started = _clock()
+        if _HAS_TIMERS:
+            signal.signal(signal.SIGVTALRM, lambda _, frame: self.abort("time_limit", "Time limit exceeded.", frame))
+
+    def capture_printing(self) -> None:
+        sys.stdout = self._stdout = io.TextIOWrapper(io.BufferedWriter(self._printed), "utf-8", "replace")
+
+    def begin(self) -> None:
+        """Start a test's allowance of CPU time."""
+        self._started = _clock()
+        if _HAS_TIMERS:
+            signal.setitimer(signal.ITIMER_VIRTUAL, self.request.cpu_seconds)
+            # A handler cannot interrupt a long call into C, so the second timer has none and ends the process.
+            signal.setitimer(signal.ITIMER_PROF, self.request.cpu_seconds + _GRACE_SECONDS)
+        if self.request.trace:
+            sys.settrace(self._trace)
+
+    def end(self, **record: Any) -> None:
+        if self._stdout and not self._stdout.closed:
+            self._stdout.flush()
+        self.send(**record, **self._spent())
+
+    def send(self, **record: Any) -> None:
+        data = f"\n{self.request.token}{_encode(record)}\n".encode()
+        while data:
+            data = data[_write(self._channel, data) :]
+
+    def abort(self, failure: str, message: str, frame: FrameType | None) -> NoReturn:
+        """End the run in the middle of a test, where the answer cannot catch it."""
+        while frame and frame.f_code.co_filename != ANSWER_FILE:
+            frame = frame.f_back
+        line = self.own_line(frame.f_lineno if frame else None)
+        self.send(**self.context, failure=failure, error=message, line=line, **self._spent())
+        _exit(0)
+
+    def explain(self, error: BaseException) -> dict[str, Any]:
+        """The fields of a record for an exception, with a traceback of the answer's own frames."""
+        frames: deque[tuple[int, str]] = deque(maxlen=_FRAMES_SHOWN)
+        traceback, depth = error.__traceback__, 0
+        while traceback:
+            code = traceback.tb_frame.f_code
+            if code.co_filename == ANSWER_FILE:
+                frames.append((traceback.tb_lineno, code.co_name))
+                depth += 1
+            traceback = traceback.tb_next
+        line = self.own_line(frames[-1][0] if frames else None)
+        if isinstance(error, MemoryError):
+            return {"failure": "memory_limit", "error": "Memory limit exceeded.", "line": line}
+        if isinstance(error, Fault):
+            return {"failure": "runtime_error", "error": str(error), "line": line}
+        source = self.request.code.replace("\r\n", "\n").split("\n")
+        shown = list(dict.fromkeys(reversed(frames))) if depth > _FRAMES_SHOWN else list(reversed(frames))
+        text = [_headline(error)]
+        for number, function in shown:
+            statement = source[number - 1].strip()[:200] if 0 < (number or 0) <= len(source) else ""
+            text.append(f"  line {self.own_line(number) or '?'}, in {function}: {statement}")
+        if depth > len(shown):
+            text.append(f"  and {depth - len(shown):,} more calls")
+        return {"failure": "runtime_error", "error": "\n".join(text), "line": line}
+
+    def own_line(self, line: int | None) -> int | None:
+        """A line as the answer numbers it, without any starter code that was put before it."""
+        return line - self.request.offset if line and line > self.request.offset else None
+
+    def _spent(self) -> dict[str, Any]:
+        spent: dict[str, Any] = {"cpu": _clock() - self._started}
+        if self._printed.size:
+            spent["printed"] = self._printed.head.decode(errors="replace")
+            self._printed.head, self._printed.size = b"", 0
+        if self._lines:
+            spent["lines"] = sorted(filter(None, map(self.own_line, self._lines)))
+            self._lines.clear()
+        return spent
+
+    def _trace(self, frame: FrameType, event: str, _: object) -> Any:
+        if frame.f_code.co_filename != ANSWER_FILE:
+            return None
+        if event == "line":
+            self._lines.add(frame.f_lineno)
+        return self._trace
+
+
+def _headline(error: BaseException) -> str:
+    if isinstance(error, SystemExit):
+        return f"SystemExit: the answer ended the program{'' if error.code is None else f' ({error.code!r})'}"
+    try:
+        detail = str(error)[:1000]
+    except Exception:  # noqa: BLE001 (the answer's own __str__ may raise anything)
+        detail = ""
+    return f"{type(error).__name__}: {detail}" if detail else type(error).__name__

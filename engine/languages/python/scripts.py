@@ -1,0 +1,174 @@
+"""Rewrites an assert script so that each assert is a test of its own, with its call and its two sides to show."""
+
+import ast
+import functools
+import marshal
+import warnings
+from dataclasses import dataclass
+
+from repairlab.engine.languages.toolchain import Unsupported
+
+_CHECK = "__check__"
+
+
+@dataclass(frozen=True)
+class Assertion:
+    """One assert statement. In a loop it is still one test, which passes if it holds every time."""
+
+    source: str
+    subject: str
+    """What is being tested, such as `sorted(f([2, 1]))`."""
+    call: str
+    """The call to the answer inside `subject`, if there is one."""
+    expected: str
+
+    def show(self, call: str) -> str:
+        """The subject, with the arguments that `call` really had."""
+        if not call or call == self.call:
+            return self.subject
+        if self.call:
+            return self.subject.replace(self.call, call, 1)
+        return f"{call}\n{self.subject}"
+
+
+@dataclass(frozen=True)
+class Script:
+    code: bytes
+    """Marshalled."""
+    assertions: tuple[Assertion, ...]
+    checks_itself: bool
+    """Whether it tests the answer by other means too, so that running to its end says something."""
+
+
+@functools.lru_cache(maxsize=64)
+def prepare(source: str, name: str) -> Script:
+    """`name` is the expression that stands for the answer, such as `add` or `Solution().add`."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            module = ast.parse(source)
+            rewriter = _Rewriter(module, name)
+            rewriter.visit(module)
+            module.body += ast.parse(rewriter.missing_calls()).body
+            code = compile(module, "tests.py", "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError) as error:
+        raise Unsupported(f"The problem's test script is not valid Python: {error}.") from error
+    return Script(marshal.dumps(code), tuple(rewriter.assertions), rewriter.checks_itself)
+
+
+class _Rewriter(ast.NodeTransformer):
+    def __init__(self, module: ast.Module, name: str) -> None:
+        self.assertions: list[Assertion] = []
+        self.checks_itself = False
+        self._name = name
+        self._functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+        self._aliases = {name, "candidate"}
+        self._used: set[str] = set()
+        self._calls: list[str] = []
+        self._guarded = self._depth = 0
+        check = self._functions.get("check")
+        self._takes_candidate = bool(check and check.args.args)
+        if check and check.args.args:
+            self._aliases.add(check.args.args[0].arg)
+            if name == "check":  # the script's function would hide the answer's
+                check.name = _CHECK
+
+    def missing_calls(self) -> str:
+        """Calls to `check` and to functions named `test...`, where the script does not make them itself."""
+        calls = []
+        for name, function in self._functions.items():
+            if function.name in self._used:
+                continue
+            if name == "check" and self._takes_candidate:
+                if not self._name:
+                    raise Unsupported("The problem does not name the function that its `check` is to be given.")
+                calls.append(f"{function.name}({self._name})")
+            elif (name == "check" or name.startswith("test")) and not function.args.args:
+                calls.append(f"{name}()")
+        self.checks_itself |= "check" in self._functions
+        return "\n".join(calls)
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        self._depth += 1
+        self.generic_visit(node)
+        self._depth -= 1
+        return node
+
+    def visit_Try(self, node: ast.Try | ast.With) -> ast.AST:
+        # The script may be waiting for an exception here, so these asserts are left to raise.
+        self._guarded += 1
+        self.generic_visit(node)
+        self._guarded -= 1
+        return node
+
+    visit_With = visit_Try
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        called = node.func.id if isinstance(node.func, ast.Name) else ast.unparse(node.func)
+        if called == self._name == "check" and self._takes_candidate and ast.unparse(node) == "check(check)":
+            called = _CHECK
+            node.func = ast.copy_location(ast.Name(_CHECK, ast.Load()), node)
+        self._used.add(called)
+        if called not in self._aliases:
+            return self.generic_visit(node)
+        shown = self._name.rpartition(".")[2] or called
+        text = shown + ast.unparse(node).removeprefix(called)
+        self._calls.append(text)
+        literal = all(map(_is_literal, (*node.args, *(keyword.value for keyword in node.keywords))))
+        if not literal:
+            self.generic_visit(node)
+        self.checks_itself |= not self._depth and bool(self._guarded)
+        label = ast.copy_location(ast.Constant(text if literal else shown), node)
+        call = _probe("call", node, label, node.func, *node.args)
+        call.keywords = node.keywords
+        return call
+
+    def visit_Assert(self, node: ast.Assert) -> ast.AST:
+        test = node.test
+        if self._guarded or (isinstance(test, ast.Constant) and test.value):
+            return self.generic_visit(node)
+        if isinstance(test, ast.Compare) and len(test.ops) == 1 and isinstance(test.ops[0], ast.Eq):
+            (left, subject, call), (right, expected, other) = map(self._side, (test.left, test.comparators[0]))
+            if other and not call:
+                left, right, subject, expected, call = right, left, expected, subject, other
+            check, source = _probe("equal", node, left, right), f"{subject} == {expected}"
+        else:
+            rewritten, source, call = self._side(test)
+            check, subject, expected = _probe("holds", node, rewritten), call or source, _demand(source, call)
+        self.assertions.append(Assertion(source, subject, call, expected))
+        number = ast.copy_location(ast.Constant(len(self.assertions) - 1), node)
+        body: list[ast.stmt] = [ast.copy_location(ast.Expr(check), node)]
+        return ast.copy_location(ast.With([ast.withitem(_probe("at", node, number))], body), node)
+
+    def _side(self, node: ast.expr) -> tuple[ast.expr, str, str]:
+        """An expression rewritten, its text, and the text of its first call to the answer."""
+        self._calls = []
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in self._aliases:
+            return self.visit(node), self._calls[0], self._calls[0]
+        text = ast.unparse(node)
+        for alias in self._aliases - {self._name, ""} if self._name else ():
+            text = text.replace(f"{alias}(", f"{self._name.rpartition('.')[2]}(")
+        return self.visit(node), text, next(iter(self._calls), "")
+
+
+def _demand(source: str, call: str) -> str:
+    """What an assert other than `==` wants of the result."""
+    if not call:
+        return "true"
+    condition = source.replace(call, "result", 1)
+    plainly = {"result": "a true value", "not result": "a false value"}
+    if condition in ("result is True", "result is False", "result is None"):
+        return condition.rpartition(" ")[2]
+    return plainly.get(condition, f"a result such that {condition}")
+
+
+def _is_literal(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) or not any(isinstance(part, ast.Name) for part in ast.walk(node))
+
+
+def _probe(method: str, place: ast.AST, *arguments: ast.expr) -> ast.Call:
+    probe = ast.copy_location(ast.Name("__probe__", ast.Load()), place)
+    function = ast.copy_location(ast.Attribute(probe, method, ast.Load()), place)
+    return ast.copy_location(ast.Call(function, list(arguments), []), place)

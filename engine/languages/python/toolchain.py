@@ -1,0 +1,223 @@
+"""Runs Python answers, in the interpreter that repairlab itself runs in."""
+
+import json
+import marshal
+import platform
+import secrets
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from repairlab.engine.languages.python.scripts import Script
+from repairlab.engine.languages.toolchain import PRINTED_CHARACTERS, Execution, Outcome, ToolchainError, failure_of
+from repairlab.engine.problems import Limits, Shape, Signature
+from repairlab.engine.sandbox import Budget, Completed, Exceeded, Sandbox
+from repairlab.engine.verdicts import Status
+
+_HARNESS = Path(__file__).with_name("harness")
+_STACK_MB = 1024
+_PROGRAM_OUTPUT_BYTES = 16 << 20
+_LOOP_ALLOWANCE = 3
+"""A script's asserts may run many times each, so it gets this many tests' worth of time on top of theirs."""
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What a script showed of one assert. `wrong_answer` is a `failure` here, since the script does the comparing."""
+
+    outcome: Outcome
+    call: str = ""
+    actual: str = ""
+    expected: str = ""
+
+
+@dataclass(frozen=True)
+class ScriptExecution:
+    execution: Execution
+    """Its compile error, time and memory."""
+    asserts: dict[int, Observed]
+    """By their place in `Script.assertions`. Those that never ran are missing."""
+    outside: Observed | None = None
+    """A failure outside any assert, which ended the script."""
+    finished: bool = False
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a problem gives Python alone."""
+
+    setup: str = ""
+    starter_code: str = ""
+    """An answer that is only an indented body continues this, as HumanEval's completions do."""
+    trace: bool = False
+    """Whether each outcome is to have the lines that it ran."""
+
+    def around(self, code: str) -> Record:
+        first = next((line for line in code.splitlines() if line.strip() and not line.lstrip().startswith("#")), "")
+        head = self.starter_code.rstrip() + "\n" if self.starter_code and first[:1] in (" ", "\t") else ""
+        return {"code": head + code, "offset": head.count("\n"), "setup": self.setup, "trace": self.trace}
+
+
+_BARE = Surroundings()
+
+
+class PythonToolchain:
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+
+    def version(self) -> str:
+        return f"Python {platform.python_version()}"
+
+    def sample(self) -> str:
+        return "def add(a, b):\n    return a + b\n"
+
+    def close(self) -> None:
+        """The warm interpreters belong to the sandbox."""
+
+    def run(
+        self, code: str, signature: Signature, inputs: Sequence[str], limits: Limits, surroundings: Surroundings = _BARE
+    ) -> Execution:
+        request = {**surroundings.around(code), "prelude": True, **_described(signature)}
+        if not inputs:
+            return _execution(*self._launch({**request, "shape": "compile"}, limits, 0))
+        if signature.shape is Shape.STDIO:
+            return self._run_program(request, inputs, limits)
+        records, completed = self._launch({**request, "inputs": list(inputs)}, limits, len(inputs))
+        execution = _execution(records, completed)
+        if execution.compile_error:
+            return execution
+        outcomes = [_outcome(record) for record in records[: len(inputs)]]
+        if len(outcomes) < len(inputs) and not (outcomes and outcomes[-1].failure and completed.ok):
+            outcomes.append(_cut_short(completed, limits))
+        return replace(execution, outcomes=tuple(outcomes))
+
+    def run_script(
+        self, code: str, name: str, script: Script, limits: Limits, surroundings: Surroundings = _BARE
+    ) -> ScriptExecution:
+        # HumanEval and MBPP give an answer no imports, so only scripts in LeetCode's style get them.
+        request = {**surroundings.around(code), "prelude": name.startswith("Solution")}
+        request |= {"shape": "asserts", "name": name, "script": script.code}
+        records, completed = self._launch(request, limits, len(script.assertions) + _LOOP_ALLOWANCE)
+        execution = _execution(records, completed)
+        if execution.compile_error:
+            return ScriptExecution(execution, {})
+        asserts: dict[int, Observed] = {}
+        running = None
+        for record in records:
+            if "begin" in record:
+                running = record["begin"]
+            elif record.get("finished"):
+                return ScriptExecution(execution, asserts, finished=True)
+            elif "test" not in record:
+                return ScriptExecution(execution, asserts, _observed(record))
+            elif not record.get("repeat"):
+                running = None
+                asserts[record["test"]] = _combined(asserts.get(record["test"]), _observed(record))
+        if completed.ok and running is None and any(seen.outcome.failure for seen in asserts.values()):
+            return ScriptExecution(execution, asserts)
+        ended = Observed(_cut_short(completed, limits))
+        if running is None:
+            return ScriptExecution(execution, asserts, ended)
+        return ScriptExecution(execution, {**asserts, running: _combined(asserts.get(running), ended)})
+
+    def _run_program(self, request: Record, inputs: Sequence[str], limits: Limits) -> Execution:
+        outcomes, cpu_seconds, memory_mb = [], 0.0, 0.0
+        for text in inputs:
+            records, completed = self._launch(request, limits, 1, text.encode(errors="replace"))
+            if (execution := _execution(records, completed)).compile_error:
+                return execution
+            cpu_seconds, memory_mb = cpu_seconds + completed.cpu_seconds, max(memory_mb, completed.memory_mb)
+            output = completed.stdout.decode(errors="replace")
+            outcome = _outcome(records[-1]) if records else Outcome(cpu_seconds=completed.cpu_seconds)
+            if not completed.ok:
+                outcome = _cut_short(completed, limits)
+            shown = {"printed": output[:PRINTED_CHARACTERS]} if outcome.failure else {"value": output}
+            outcomes.append(replace(outcome, **shown))  # type: ignore[arg-type]
+            if completed.exceeded or outcome.failure in (Status.TIME_LIMIT, Status.MEMORY_LIMIT):
+                break
+        return Execution(tuple(outcomes), cpu_seconds=cpu_seconds, memory_mb=memory_mb)
+
+    def _launch(
+        self, request: Record, limits: Limits, tests: int, stdin: bytes = b""
+    ) -> tuple[list[Record], Completed]:
+        """Run the harness, and return the records that carry this run's token, which the answer is not told."""
+        token = secrets.token_hex(8)
+        body = marshal.dumps(
+            {**request, "token": token, "cpu_seconds": limits.cpu_seconds, "printed": PRINTED_CHARACTERS}
+        )
+        budget = Budget(
+            cpu_seconds=limits.cpu_seconds * (tests + 1) + 2,
+            idle_seconds=2 * limits.cpu_seconds,
+            memory_mb=limits.memory_mb,
+            data_mb=2 * limits.memory_mb + _STACK_MB,  # threads' stacks count, though they are mostly never touched
+            stack_mb=_STACK_MB,
+            output_bytes=_PROGRAM_OUTPUT_BYTES * (1 if request["shape"] == "stdio" else 8),
+        )
+        with self._sandbox.scratch() as folder:
+            completed = self._sandbox.run_python(_HARNESS, folder, budget, stdin=len(body).to_bytes(8) + body + stdin)
+        lines = completed.stderr.decode(errors="replace").split("\n")[:-1]
+        records = json.loads(f"[{','.join(line[len(token) :] for line in lines if line.startswith(token))}]")
+        if not records and not completed.exceeded:
+            raise ToolchainError(f"Python's harness did not start. {completed.ending} {' '.join(lines[-1:])}".strip())
+        if records and "broken" in records[-1]:
+            raise ToolchainError(f"Python's harness failed: {records[-1]['broken']}.")
+        return records[1:], completed
+
+
+def create(sandbox: Sandbox) -> PythonToolchain:
+    return PythonToolchain(sandbox)
+
+
+def _described(signature: Signature) -> Record:
+    return {
+        "shape": signature.shape.value,
+        "name": signature.name,
+        "parameters": [parameter.type for parameter in signature.parameters],
+        "returns": signature.returns,
+        "methods": {m.name: ([parameter.type for parameter in m.parameters], m.returns) for m in signature.methods},
+        "result_parameter": signature.result_parameter,
+        "returns_length": signature.returns_length,
+    }
+
+
+def _execution(records: list[Record], completed: Completed) -> Execution:
+    if records and "compile_error" in records[0]:
+        return Execution(compile_error=records[0]["compile_error"], error_line=records[0]["line"])
+    if records and completed.exceeded is Exceeded.MEMORY and completed.returncode == 0:
+        records.pop()  # it went over between two looks and ran on; the largest test is the one to blame
+    return Execution(cpu_seconds=completed.cpu_seconds, memory_mb=completed.memory_mb)
+
+
+def _outcome(record: Record) -> Outcome:
+    return Outcome(
+        value=record.get("value"),
+        failure=Status(record["failure"]) if "failure" in record else None,
+        error=record.get("error", ""),
+        error_line=record.get("line"),
+        printed=record.get("printed", ""),
+        cpu_seconds=record["cpu"],
+        lines=frozenset(record.get("lines", ())),
+    )
+
+
+def _observed(record: Record) -> Observed:
+    return Observed(_outcome(record), record.get("call", ""), record.get("actual", ""), record.get("expected", ""))
+
+
+def _combined(earlier: Observed | None, later: Observed) -> Observed:
+    """An assert in a loop is told by its first failure, or else by its slowest pass and all the lines it ran."""
+    if earlier is None or earlier.outcome.failure or later.outcome.failure:
+        return earlier if earlier and earlier.outcome.failure else later
+    slowest = max(earlier.outcome.cpu_seconds, later.outcome.cpu_seconds)
+    return Observed(Outcome(cpu_seconds=slowest, lines=earlier.outcome.lines | later.outcome.lines))
+
+
+def _cut_short(completed: Completed, limits: Limits) -> Outcome:
+    if hasattr(signal, "SIGPROF") and completed.returncode == -signal.SIGPROF:
+        return Outcome(failure=Status.TIME_LIMIT, error="Time limit exceeded.", cpu_seconds=limits.cpu_seconds)
+    error = "The answer ended the program before the test finished." if completed.ok else completed.ending
+    return Outcome(failure=failure_of(completed), error=error)

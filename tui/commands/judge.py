@@ -1,0 +1,110 @@
+"""`repairlab judge`."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from repairlab.annotations.store.selection import Filter, Shard
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Status
+from repairlab.tui.confinement import unconfined_option
+from repairlab.tui.options import shard_option, study_argument
+from repairlab.tui.progress import progress_bar
+
+if TYPE_CHECKING:
+    from repairlab.annotations.judging import Summary
+
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Answers to judge at once.  [default: one for each core]"
+)
+
+
+@click.command("judge")
+@study_argument
+@click.option("--run", "runs", metavar="NAME", multiple=True, help="Judge only this run. May be repeated.")
+@jobs_option
+@shard_option
+@click.option("--again", is_flag=True, help="Also judge attempts that have a verdict, as after changing a compiler.")
+@click.option("--references", is_flag=True, help="Also judge the problems' human solutions, and name those that fail.")
+@click.option(
+    "--rules",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="API-misuse rules to add, as TOML or pat_list.txt. Misuse verdicts are all renewed. May be repeated.",
+)
+@unconfined_option
+def command(
+    study_path: Path,
+    runs: tuple[str, ...],
+    jobs: int | None,
+    shard: Shard | None,
+    again: bool,
+    references: bool,
+    rules: tuple[Path, ...],
+) -> None:
+    """Judge the attempts that have no verdict on their problem's current tests.
+
+    Code runs confined, on all cores. It is safe to interrupt: the next run carries on. Exits with 1 if any attempt
+    could not be judged, as when a compiler is missing.
+    """
+    from repairlab.annotations import Study
+    from repairlab.annotations.judging import judge_references, judge_study
+    from repairlab.engine.judges.panel import Panel
+
+    if rules:
+        named = [os.environ.get("REPAIRLAB_RULES", ""), *map(str, rules)]
+        os.environ["REPAIRLAB_RULES"] = os.pathsep.join(filter(None, named))
+    chosen = Filter(runs=runs, shard=shard)
+    renewed = list(JudgeKind) if again else [JudgeKind.MISUSE] if rules else []
+    with Study(study_path) as study, Panel(jobs) as panel:
+        with progress_bar("Judging") as progress:
+            summary = judge_study(study, panel, chosen, again=renewed, progress=progress)
+        show_summary(summary)
+        if references:
+            with progress_bar("Judging human solutions") as progress:
+                standing = judge_references(study, panel, chosen, progress=progress)
+            _show_references(standing)
+    fail_on_errors(summary)
+
+
+def show_summary(summary: "Summary") -> None:
+    total = summary.statuses.total()
+    if not total:
+        click.echo("Nothing to judge: no attempt is waiting for a verdict.")
+        return
+    reused = f", {summary.reused:,} of them by the verdict on identical code" if summary.reused else ""
+    click.echo(f"Judged {total:,} {'attempt' if total == 1 else 'attempts'}{reused}.")
+    for status in Status:
+        if count := summary.statuses[status]:
+            thin = status is Status.ACCEPTED and summary.examples_only
+            click.echo(
+                f"  {status:<14}{count:>8,}" + (f"  ({summary.examples_only:,} on examples only)" if thin else "")
+            )
+    if summary.changes:
+        click.echo(f"Verdicts that changed: {len(summary.changes):,}.")
+        for (before, after), count in Counter((c.before, c.after) for c in summary.changes).most_common():
+            click.echo(f"  {before} to {after}: {count:,}")
+    if summary.differing:
+        click.echo(f"Passed here but reported as failed, or the reverse: {summary.differing:,}.")
+
+
+def fail_on_errors(summary: "Summary") -> None:
+    if count := summary.statuses[Status.JUDGE_ERROR]:
+        reasons = "".join(f"\n  {times:,} × {message}" for message, times in summary.errors.most_common())
+        raise click.ClickException(
+            f"{count:,} could not be judged. `repairlab doctor` tests this machine; "
+            f"`repairlab judge` tries them again.{reasons}"
+        )
+
+
+def _show_references(standing: list[tuple[str, Language, Status]]) -> None:
+    counts = Counter(status for _, _, status in standing)
+    click.echo(f"Human solutions: {', '.join(f'{n:,} {status}' for status, n in counts.most_common()) or 'none'}.")
+    if failing := [entry for entry in standing if entry[2].failed]:
+        click.echo("These fail their own problem's tests, so a test or the solution is wrong:")
+        for problem, language, status in failing:
+            click.echo(f"  {problem}  {language}  {status}")
