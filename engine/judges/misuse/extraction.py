@@ -1,6 +1,6 @@
 """From a Java tree to its sequence of calls."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
 from repairlab.engine.judges.misuse import expressions, statements
@@ -62,8 +62,9 @@ _READERS: dict[str, Callable[[Flow, "Node"], Reading]] = {
 }
 
 
-def extract(root: "Node") -> Program:
-    flow = Flow(root)
+def extract(root: "Node", wanted: Collection[str] = ()) -> Program:
+    """Given the names of `wanted` methods, it passes over each method that mentions none of them."""
+    flow = Flow(root, wanted)
     stack = [statements.members(flow, root)]
     value: Value | None = None
     while stack:

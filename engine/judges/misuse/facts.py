@@ -7,6 +7,7 @@ from typing import NamedTuple
 TRUE, FALSE, NOT_NULL = "<true>", "<false>", "<not null>"
 ZERO = ""
 _LONGEST_PROOF = 3
+_VARIABLE = re.compile(r"(?<![\w$.])[\w$]++(?!\()")
 
 
 class Term(NamedTuple):
@@ -30,8 +31,10 @@ class Fact(NamedTuple):
         return self.left, self.right, self.gap
 
     def mentions(self, name: str) -> bool:
-        both = f"{self.left} {self.right}" if not self.is_flag else self.right
-        return name in both and re.search(rf"(?<![\w$.]){re.escape(name)}(?![\w$(])", both) is not None
+        if name not in self.right and name not in self.left:
+            return False
+        both = self.right if self.is_flag else f"{self.left} {self.right}"
+        return name in _VARIABLE.findall(both) if name.isidentifier() else name in both
 
     @property
     def is_flag(self) -> bool:

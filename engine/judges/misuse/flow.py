@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -48,11 +48,12 @@ def join(states: Iterable[State]) -> State:
 
 
 class Flow:
-    def __init__(self, root: "Node") -> None:
+    def __init__(self, root: "Node", wanted: Collection[str]) -> None:
         self.root = root
+        self.wanted = wanted
         self.program = Program([], {}, {})
         self.state = State()
-        self.block = self.owner = Block(Control.METHOD, None, 0)
+        self.block = self.owner = self.top = Block(Control.METHOD, None, 0)
         self.this = Instance(is_this=True)
         self.variables: dict[str, Variable] = {}
         self.breaks: list[State] = []
@@ -75,7 +76,8 @@ class Flow:
             self.state = self.state._replace(facts=(self.state.facts + facts)[-_MOST_FACTS:])
 
     def forget(self, name: str) -> None:
-        self.state = self.state._replace(facts=tuple(fact for fact in self.state.facts if not fact.mentions(name)))
+        if stale := [fact for fact in self.state.facts if fact.mentions(name)]:
+            self.state = self.state._replace(facts=tuple(fact for fact in self.state.facts if fact not in stale))
 
     def include_calls_since(self, start: int) -> None:
         self.state = self.state._replace(earlier=self.state.earlier | (1 << self.position) - (1 << start))

@@ -1,4 +1,4 @@
-"""Turning whatever a model wrote into a Java tree: whole files, bare methods, statements, and code with parts left out."""
+"""Making a Java tree of whatever a model wrote: files, bare methods, statements, and code with parts left out."""
 
 import re
 from typing import TYPE_CHECKING
@@ -11,7 +11,12 @@ if TYPE_CHECKING:
 
 OMITTED = "$omitted"
 _NOT_CODE = re.compile(
-    r'//[^\n]*|/\*.*?(?:\*/|\Z)|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.|[^\'\\\n]){1,6}\'', re.S
+    # Where code has lost its line ends, a comment runs only as far as the next line's indentation.
+    r"//(?=[^\n]{0,500}[;{}] {4}[^\n]{0,500}[;{}])(?:(?! {4})[^\n])*"
+    r"|//[^\n]*|/\*.*?(?:\*/|\Z)"
+    r'|""".*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*"?'
+    r"|'(?:\\.|[^'\\\n]){1,6}'",
+    re.S,
 )
 _ELLIPSIS = re.compile(r"\.{3,}|…|(?<!\.)\.\.(?!\.)")
 _VARARGS = re.compile(r"\s*\w+\s*\)")
@@ -21,9 +26,12 @@ _MARKUP_OR_FENCE = re.compile(
 _LOOKS_LIKE_JAVA = re.compile(r"[\w>\]]\s{0,9}\(|\b(?:class|interface|enum) \w[^\n]{0,300}\s*\{|[\w\]\"'*]\s{0,9};")
 _OTHER_LANGUAGE = re.compile(
     r"^[ \t]*(?:(?:(?:private|override|public|lateinit|static) )*(?:fun|def|val|func|function|let) [\w(]|"
-    r"using [A-Z][\w.]*;|#include\b|from [\w.]+ import |foreach ?\(.* in )",
+    r"using [A-Z][\w.]*;|#include\b|from [\w.]+ import |foreach ?\(.* in ).*",
     re.M,
 )
+_TYPED_DECLARATION = re.compile(r"^[ \t]*(?:final )?(?:[A-Z]\w*(?:<.*>)?|int|byte|long)(?:\[\])? \w+ =.*;", re.M)
+_WORDS = re.compile(r"\b(?:[a-z]+,? ){3}[a-z]+\b")
+_KEYWORDS = re.compile(r"\b(?:public|private|protected|static|final|abstract|synchronized|class|void|int|else|new)\b")
 _MOST_UNREADABLE = 0.5
 _CLOSERS = {"(": ")", "{": "}"}
 
@@ -32,16 +40,27 @@ def read_java(code: str) -> "Node | None":
     """The tree, with the code's own line numbers; None if it holds no Java or is too broken to follow."""
     bare = _NOT_CODE.sub(_blank, code.replace("\xa0", " ").replace("\ufeff", ""))
     bare = _MARKUP_OR_FENCE.sub("", bare)
-    if not _LOOKS_LIKE_JAVA.search(bare) or _OTHER_LANGUAGE.search(bare):
+    bare, foreign_lines = _OTHER_LANGUAGE.subn("", bare)
+    if not _LOOKS_LIKE_JAVA.search(bare) or (foreign_lines and not _TYPED_DECLARATION.search(bare)):
         return None
     root = parse(bare, Language.JAVA)
     if not root.has_error:
         return root
+    bare = "\n".join("" if _is_prose(row) else row for row in bare.split("\n"))
+    if not _LOOKS_LIKE_JAVA.search(bare):
+        return None
     mended = _balanced(_ELLIPSIS.sub(_fill, bare))
     # Constructors and some other members parse only inside a class, and statements only outside one.
-    trees = [parse(attempt, Language.JAVA) for attempt in (mended, f"class {OMITTED} {{ {mended} }}")]
+    trees = [parse(mended, Language.JAVA)]
+    if trees[0].has_error:
+        trees.append(parse(f"class {OMITTED} {{ {mended} }}", Language.JAVA))
     unread, root = min(((_unread_bytes(tree), tree) for tree in trees), key=lambda pair: pair[0])
     return root if unread <= _MOST_UNREADABLE * len("".join(bare.split())) else None
+
+
+def _is_prose(row: str) -> bool:
+    """A sentence among the code: several plain words in a row, and no ending that code has."""
+    return not row.rstrip().endswith((";", "{", "}")) and _WORDS.search(_KEYWORDS.sub("_", row)) is not None
 
 
 def _blank(match: re.Match[str]) -> str:

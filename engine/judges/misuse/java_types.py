@@ -52,7 +52,7 @@ class Types:
         return self._made_by.get(method, "")
 
     def is_a(self, name: str, wanted: str, declared: Mapping[str, tuple[str, ...]]) -> bool:
-        """A type that is neither listed nor declared is taken by its ending: a `GZIPInputStream` is an `InputStream`."""
+        """One that is neither listed nor declared is taken by its ending: a `GZIPInputStream` is an `InputStream`."""
         return wanted in self._ancestors([name], declared)
 
     def _ancestors(self, names: Iterable[str], declared: Mapping[str, tuple[str, ...]]) -> set[str]:
@@ -85,19 +85,25 @@ class Types:
             parents = [parent for name in stated for parent in program.supertypes.get(name, (name,))]
             open_ended = not stated or any(parent not in self._table for parent in parents)
             return None if inherited and open_ended and not ancestors.intersection(lookalikes) else False
-        if stated:
-            return False
         used = {other.method for other in instance.calls}
-        for name in (wanted, *lookalikes):
-            if used.intersection(self._table.get(name, JavaType()).methods):
-                return name == wanted
-        return self._named_as(instance.name, wanted, lookalikes)
+        shown = [name for name in (wanted, *lookalikes) if used.intersection(self._described(name).methods)]
+        if stated:
+            # A library's type that is used as `wanted` is, such as a query result with `hasNext`, may well be one.
+            known = any(name in self._table or name in program.supertypes or name in lookalikes for name in ancestors)
+            return None if shown == [wanted] and not known else False
+        if shown and shown != [wanted]:
+            return False
+        named = self._named_as(instance.name, wanted, lookalikes)
+        return True if named is None and shown else named
+
+    def _described(self, name: str) -> JavaType:
+        return self._table.get(name) or JavaType()
 
     def _named_as(self, variable: str, wanted: str, lookalikes: Sequence[str]) -> bool | None:
         words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", variable[-100:])
         for start in range(len(words)):
             ending = "".join(words[start:]).lower()
             for name in (wanted, *lookalikes):
-                if ending == name.lower() or ending in self._table.get(name, JavaType()).names:
+                if ending == name.lower() or ending in self._described(name).names:
                     return name == wanted
         return None

@@ -59,10 +59,12 @@ class MisuseJudge:
             return Verdict(Status.NO_CODE, message="The answer holds no Java that can be followed.")
         candidates = [rule] if rule else self._book.rules.values()
         rules = [rule for rule in candidates if any(name in answer.code for name in (rule.method, *rule.methods))]
-        program = extract(root) if rules else Program([], {}, {})
+        names = {name for rule in rules for name in (rule.method, *rule.methods)}
+        program = extract(root, names) if rules else Program([], {}, {})
         uses = [
             Use(call, rule, program, self._book.types)
             for call in program.calls
+            if call.method in names
             for rule in rules
             if self._is_use(call, rule, program, asked_for=bool(target))
         ]

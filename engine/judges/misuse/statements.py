@@ -65,6 +65,10 @@ def _declare_parameters(flow: Flow, node: "Node") -> None:
 
 
 def method(flow: Flow, node: "Node") -> Reading:
+    if flow.owner is flow.top and flow.wanted:
+        source = text(node)
+        if not any(name in source for name in flow.wanted):
+            return None
     saved = flow.state, flow.variables, flow.owner, flow.null_tested, flow.breaks
     flow.variables, flow.null_tested, flow.breaks = dict(flow.variables), set(), []
     with flow.inside(Control.METHOD) as block:
@@ -91,8 +95,8 @@ def declaration(flow: Flow, node: "Node") -> Reading:
 
 def _declare(flow: Flow, node: "Node", written: str, is_local: bool) -> Reading:
     name, initial = text(node.child_by_field_name("name")), node.child_by_field_name("value")
-    for broken in _children(node, "ERROR") if node.has_error else ():
-        yield broken
+    if node.has_error:
+        yield from _each(_children(node, "ERROR"))
     value = yield initial
     flow.declare(name, written + text(node.child_by_field_name("dimensions")), is_local=is_local)
     return flow.assign(name, value, node) if initial is not None else None
@@ -117,10 +121,8 @@ def return_(flow: Flow, node: "Node") -> Reading:
 
 
 def exit_(flow: Flow, node: "Node") -> Reading:
-    if node.type == "throw_statement":
-        yield from sequence(flow, node)
-    elif node.type != "continue_statement":
-        yield from sequence(flow, node)
+    yield from sequence(flow, node)
+    if node.type in ("break_statement", "yield_statement"):
         flow.breaks.append(flow.state)
     flow.state = flow.state._replace(exited=True)
     return None
@@ -142,7 +144,7 @@ def if_(flow: Flow, node: "Node") -> Reading:
 
 
 def _put_right(flow: Flow, lacking: Facts, start: int) -> Facts:
-    """What a branch has itself made true, as in `if (!map.containsKey(k)) map.put(k, v)` or `if (x == null) x = ...`."""
+    """What a branch itself made true, as in `if (!map.containsKey(k)) map.put(k, v)` or `if (x == null) x = ...`."""
     if not lacking:
         return ()
     recent = flow.program.calls[max(start, flow.position - 50) :]
