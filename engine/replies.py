@@ -1,5 +1,6 @@
 """Finding the code in what a model wrote."""
 
+import ast
 import re
 import textwrap
 from collections.abc import Iterator
@@ -25,7 +26,8 @@ _CODE_LINE = re.compile(
 _PROSE_LINE = re.compile(r"(?:[-*] |\d+\. |\*\*)?[A-Z][\w'’]*[,:!.*]*(?: +[^\s=]+){2,}|[A-Z*][\w *]*:\**$")
 _STRINGS_AND_COMMENTS = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|/\*.*?\*/', re.S)
 _DEFINITION = re.compile(
-    r"^[ \t]*(?:async +)?def +(\w+)|\b(?:class|struct|function) +(\w+)|\b(\w+) *= *(?:function\b|lambda\b|\([^()]*\) *=>)"
+    r"^[ \t]*(?:async +)?def +(\w+)|\b(?:class|struct|function) +(\w+)"
+    r"|\b(\w+) *= *(?:function\b|lambda\b|\([^()]*\) *=>)"
     r"|\b(?!(?:if|for|while|switch|catch|function)\b)(\w+) *\((?:[^();{}]|\([^()]*\))*\)[\w\s,]*\{",
     re.M,
 )
@@ -39,7 +41,7 @@ class _Block:
 
 
 def split_reasoning(reply: str) -> tuple[str, str]:
-    """The answer and the reasoning. Some servers swallow the opening tag; a reply that was cut lacks the closing one."""
+    """The answer and the reasoning. Some servers swallow the opening tag; a cut reply lacks the closing one."""
     closings = list(_CLOSING_TAG.finditer(reply))
     end = closings[-1].end() if closings else 0
     thought, answer = reply[:end], reply[end:]
@@ -108,7 +110,8 @@ _NOT_CODE = {
 
 
 def _has_code(text: str) -> bool:
-    return any(_CODE_LINE.match(line[:400].rstrip()) for line in text.split("\n"))
+    lines = (line.rstrip() for line in text.split("\n"))
+    return any(_CODE_LINE.match(line if len(line) < 400 else line[:300] + line[-100:]) for line in lines)
 
 
 def _blocks(answer: str, all_code: bool = False) -> list[_Block]:
@@ -254,16 +257,40 @@ def _completed(code: str, language: Language, problem: Problem | None) -> str:
 def _under_python_signature(code: str, starter: str, continues: bool) -> str:
     head = re.sub(r"\n[ \t]+(?:pass|\.\.\.)\Z", "", starter.rstrip())
     signatures = re.findall(r"(?m)^([ \t]*)(?:async +)?def ", head)
-    if code[0].isspace() and not re.match(r"\s*def \w+\(self", code):
-        margin = re.findall(r"(?m)^[ \t]*(?=\S)", code)[0]
-        if continues or not signatures or margin == signatures[-1] + "    ":
-            return f"{head}\n{code}"
-    elif not signatures or (_defined(code) and not re.search(r"(?m)^return\b", code)):
+    docstring = re.search(r"(?m)^([ \t]+)[^\n]*(?:\"\"\"|''')\Z", head) and re.findall(
+        r":\s*\n([ \t]+)r?[\"']{3}", head
+    )
+    margin = docstring[-1] if docstring else (signatures or [""])[-1] + "    "
+    margins = re.findall(r"(?m)^[ \t]*(?=[^\s#])", code) or [""]
+    if margins[0] and (continues or not signatures or margins[0] == margin):
+        return f"{head}\n{code}"
+    body = textwrap.dedent(code)
+    if not margins[0] and len(margins) > 1 and min(margins[1:]):
+        # Servers often strip the indentation from the first line of a reply.
+        restored = textwrap.dedent(min(margins[1:]) + code)
+        body = restored if _python_tree(restored) else body
+    tree = _python_tree(body)
+    is_body = _returns(tree) if tree else re.search(r"(?m)^return\b", body)
+    if not signatures or (_defined(body) and not is_body):
         return code  # A whole function under another name, which the judge reports.
-    last_head_line = re.findall(r"(?m)^([ \t]*)(?:\"\"\"|''')\Z", head)
-    margin = last_head_line[0] if last_head_line else (signatures or [""])[-1] + "    "
-    first, _, rest = code.partition("\n")
-    if rest and not first[0].isspace() and not first.rstrip().endswith((":", "(", "[", "{", ",", "\\")):
-        # Servers often strip the indentation of the reply's first line alone.
-        code = re.match(r"\n*([ \t]*)", rest)[1] + code  # type: ignore[index]
-    return f"{head}\n{textwrap.indent(textwrap.dedent(code), margin)}"
+    return f"{head}\n{textwrap.indent(body, margin)}"
+
+
+def _python_tree(code: str) -> ast.Module | None:
+    try:
+        # Without backslashes the parser has no escape sequences to print warnings about.
+        return ast.parse(re.sub(r"\\.", "", code))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _returns(tree: ast.AST) -> bool:
+    """Whether there is a `return` outside every function."""
+    nodes = [tree]
+    while nodes:
+        node = nodes.pop()
+        if isinstance(node, ast.Return):
+            return True
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            nodes.extend(ast.iter_child_nodes(node))
+    return False

@@ -22,13 +22,16 @@ _USUAL_REPLY_TOKENS = 500
 
 
 class Model:
-    def __init__(self, settings: ModelSettings, on_notice: Callable[[str], None] = lambda notice: None) -> None:
+    def __init__(
+        self, settings: ModelSettings, on_notice: Callable[[str], None] = lambda notice: None, most_retries: int = 1000
+    ) -> None:
         """`on_notice` hears of each adaptation and each long wait."""
         self.settings = settings
         self.context_tokens = settings.context_tokens
         """From the settings, or from the server's first complaint."""
         self.retried = 0
         self._notify = on_notice
+        self._retries = min(settings.retries, most_retries)
         self._transport = Transport(settings)
         self._pace = Pace(settings.requests_per_minute, settings.tokens_per_minute)
         self._slots = threading.Semaphore(settings.concurrency)
@@ -170,11 +173,11 @@ class Model:
         if not fault.passing:
             failure = ModelUnusable if fault.param in settings.parameters or fault.status == 405 else CallFailed
             raise failure(f"The request was rejected ({fault.status}): {said}. Check the model's settings and address.")
-        if fault.kind == "unreachable" and not self._has_answered and failures > min(2, settings.retries):
+        if fault.kind == "unreachable" and not self._has_answered and failures > min(2, self._retries):
             raise ModelUnusable(f"Cannot reach {server}: {fault.message}. Start the server, or correct --base-url.")
         if (fault.retry_after or 0) > _LONGEST_RETRY_AFTER:
             raise ModelUnusable(f"{said}, and asks for a wait of over an hour. Try again later.")
-        if failures > settings.retries:
+        if failures > self._retries:
             raise ServiceDown(f"No reply from {server} in {failures} tries: {fault.message}. Try again later.")
         self.retried += 1
         backoff = min(settings.retry_seconds * 2 ** min(failures - 1, 20), _LONGEST_BACKOFF) * random.uniform(0.5, 1)

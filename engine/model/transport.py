@@ -29,7 +29,7 @@ class Transport:
             raise ModelUnusable("The base URL is not a web address. Give one such as http://127.0.0.1:8080/v1.")
         if not key and (parts.hostname == "api.openai.com" or settings.api_key_env != "OPENAI_API_KEY"):
             raise ModelUnusable(
-                f"{settings.api_key_env} is not set. Set it to your key, or give --base-url for a server that needs none."
+                f"{settings.api_key_env} is not set. Set it to your key, or give the --base-url of a local server."
             )
         if not (key.isascii() and key.isprintable()):
             raise ModelUnusable(f"{settings.api_key_env} holds characters that no key has. Copy the key again.")

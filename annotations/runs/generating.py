@@ -1,0 +1,77 @@
+"""Planning first answers."""
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+
+from repairlab.annotations import Study
+from repairlab.annotations.runs.plans import Plan
+from repairlab.annotations.runs.scope import Scope
+from repairlab.annotations.runs.settings import check_run, keep_run
+from repairlab.annotations.store.runs import find_run
+from repairlab.annotations.store.selection import select_ids
+from repairlab.engine.attempts import Run
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.languages import Language
+from repairlab.engine.model.settings import ModelSettings
+from repairlab.engine.prompts.messages import ZERO_SHOT, can_be_asked, first_messages
+from repairlab.engine.prompts.rendering import Templates, default_templates
+from repairlab.engine.repair.pipeline import Step
+from repairlab.engine.repair.requests import Request
+
+_PYTHON_FIRST = sorted(Language, key=lambda language: language is not Language.PYTHON)
+
+
+def plan_generation(
+    study: Study,
+    name: str,
+    settings: ModelSettings,
+    scope: Scope,
+    *,
+    trials: int = 1,
+    setting: str = ZERO_SHOT,
+    templates: Templates | None = None,
+) -> Plan:
+    """Without `templates`, a run that has begun keeps its own."""
+    if not study.value("SELECT 1 FROM problems WHERE known"):
+        raise RepairlabError(f"{study.path} has no problems. Add some with `repairlab import`.")
+    begun = find_run(study, name)
+    templates = templates or (begun.templates if begun else None) or default_templates()
+    has_questions = study.value("SELECT 1 FROM problems WHERE kind = 'misuse'")
+    if setting != ZERO_SHOT and not has_questions:
+        raise RepairlabError(f"--setting is for API questions, and {study.path} has none. Leave it out.")
+    noted = {**settings.parameters, **({"setting": setting} if has_questions else {})}
+    run = Run(name, settings.model, noted, templates)
+    check_run(study, run)
+
+    def request(problem: str, language: Language, trial: int) -> Request:
+        messages = first_messages(run.templates, study.problem(problem), language, setting)
+        return Request(problem, language, name, trial, messages)
+
+    rows = study.query("SELECT problem, language, trial FROM attempt_state WHERE round = 0 AND run = ?", [name])
+    stored = {tuple(row) for row in rows}
+    asked, left_out = _askable(study, scope)
+    # Trial by trial, so that a run which stops early has covered the problems evenly.
+    slots = [(problem, language, trial) for trial in range(trials) for problem, language in asked]
+    steps: list[Step] = [partial(request, *slot) for slot in slots if slot not in stored]
+    if not slots and left_out and not scope.shard:
+        reasons = "; ".join(f"{count} {reason}" for reason, count in left_out.items())
+        raise RepairlabError(f"No problem can be asked: {reasons}. Choose another --language, or import the problems.")
+    unjudged = select_ids(study, replace(scope.filter(study, name), rounds=[0], needs_verdict=True))
+    keep = partial(keep_run, study, run)
+    return Plan(name, settings, keep, steps, unjudged, len(steps), stored=len(slots) - len(steps), left_out=left_out)
+
+
+def _askable(study: Study, scope: Scope) -> tuple[list[tuple[str, Language]], Counter[str]]:
+    asked: list[tuple[str, Language]] = []
+    left_out: Counter[str] = Counter()
+    for problem in map(study.problem, scope.problem_ids(study)):
+        possible = [language for language in _PYTHON_FIRST if can_be_asked(problem, language)]
+        if not possible:
+            left_out["with no statement, or in no language known here"] += 1
+        for language in dict.fromkeys(scope.languages or possible[:1]) if possible else ():
+            if language in possible:
+                asked.append((problem.id, language))
+            else:
+                left_out[f"not set in {language.display_name}"] += 1
+    return asked, left_out

@@ -1,0 +1,110 @@
+"""The work that a command has left to do, and doing it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from repairlab.annotations import Filter, Study
+from repairlab.annotations.judging import judge_study
+from repairlab.annotations.store.selection import summaries
+from repairlab.engine.attempts import FeedbackKind
+from repairlab.engine.judges.panel import Panel, core_count
+from repairlab.engine.model.client import Model
+from repairlab.engine.model.completions import Reply
+from repairlab.engine.model.settings import ModelSettings
+from repairlab.engine.repair.pipeline import Pipeline, Step, Tally
+from repairlab.engine.repair.requests import Request
+from repairlab.engine.verdicts import Status
+
+_JUDGED_AT_ONCE = 32
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Making a plan changes nothing in the study."""
+
+    title: str
+    settings: ModelSettings
+    keep_settings: Callable[[], None]
+    steps: Sequence[Step]
+    unjudged: Sequence[str]
+    """Stored attempts that need a verdict before their chains can go on."""
+    most_calls: int
+    next_step: Callable[[str], Step | None] = lambda attempt: None
+    stored: int = 0
+    """Replies that earlier commands got."""
+    left_out: Counter[str] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tally: Tally
+    statuses: Counter[Status]
+    """Of the new replies."""
+    retried: int
+
+
+def is_answered(study: Study, request: Request) -> bool:
+    """Whether the study has the reply already, perhaps from another process since the plan was made."""
+    if request.parent is None:
+        sql = "SELECT 1 FROM attempt_log WHERE problem = ? AND language = ? AND run = ? AND trial = ? AND round = 0"
+        return bool(study.value(sql, [request.problem, request.language, request.run, request.trial]))
+    if request.feedback and request.feedback.kind is FeedbackKind.HINT:
+        sql = "SELECT 1 FROM attempt_log WHERE parent = ? AND feedback = ? AND feedback_author = ?"
+        return bool(study.value(sql, [request.parent, request.feedback.text, request.feedback.author]))
+    return bool(study.value("SELECT 1 FROM attempt_log WHERE parent = ? AND arm = ?", [request.parent, request.arm]))
+
+
+def first_requests(plan: Plan) -> Iterator[Request]:
+    """The requests that need no further reply or verdict. An unjudged attempt goes by its reported verdict."""
+    limit = plan.settings.parameters.get("max_tokens")
+    for step in (*plan.steps, *filter(None, map(plan.next_step, plan.unjudged))):
+        yield step().fitted(plan.settings.context_tokens, limit)
+
+
+def carry_out(
+    study: Study,
+    plan: Plan,
+    *,
+    jobs: int | None = None,
+    budget: int | None = None,
+    on_progress: Callable[[Tally], None] = lambda tally: None,
+    on_notice: Callable[[str], None] = lambda notice: None,
+) -> Outcome:
+    with Model(plan.settings, on_notice) as model, Panel(jobs) as panel:
+        chains = _StudyChains(study, plan, panel)
+        judges = (jobs or core_count()) + 1
+        pipeline = Pipeline(model, chains, judges=judges, batch_size=_JUDGED_AT_ONCE, budget=budget)
+        tally = pipeline.run(plan.steps, plan.unjudged, on_progress)
+    statuses = Counter(summary.status for summary in summaries(study, chains.new).values() if summary.status)
+    return Outcome(tally, statuses, model.retried)
+
+
+class _StudyChains:
+    def __init__(self, study: Study, plan: Plan, panel: Panel) -> None:
+        self._study, self._plan, self._panel = study, plan, panel
+        self.new: list[str] = []
+
+    def is_answered(self, request: Request) -> bool:
+        return is_answered(self._study, request)
+
+    def store(self, request: Request, reply: Reply) -> str | None:
+        attempt = request.answered(self._study.problem(request.problem), reply)
+        with self._study.transaction():
+            if self.is_answered(request):
+                return None
+            if not self.new:
+                # Not before the first reply, so that a mistyped model does not take the run's name.
+                self._plan.keep_settings()
+            self._study.add_attempt(attempt)
+            self.new.append(attempt.id)
+        return attempt.id
+
+    def judge(self, attempts: Sequence[str]) -> None:
+        judge_study(self._study, self._panel, Filter(ids=attempts))
+
+    def stop_judging(self) -> None:
+        self._panel.close()
+
+    def next_step(self, attempt: str) -> Step | None:
+        return self._plan.next_step(attempt)

@@ -1,0 +1,125 @@
+"""Planning the rounds of one arm."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from typing import Any
+
+from repairlab.annotations import Filter, Study
+from repairlab.annotations.runs.hints import waiting_hints
+from repairlab.annotations.runs.plans import Plan
+from repairlab.annotations.runs.scope import Scope
+from repairlab.annotations.runs.settings import (
+    Arm,
+    check_arm,
+    find_arm,
+    keep_arm,
+    model_of,
+    parameters_of,
+    setting_of,
+    with_run_parameters,
+)
+from repairlab.annotations.store.attempts import chain
+from repairlab.annotations.store.runs import get_run
+from repairlab.annotations.store.selection import condition, select_ids
+from repairlab.annotations.store.verdicts import standing
+from repairlab.engine.attempts import Feedback, FeedbackKind, Run
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.model.settings import ModelSettings, choose_model
+from repairlab.engine.prompts.feedback import automatic_feedback
+from repairlab.engine.prompts.rendering import Templates, default_templates
+from repairlab.engine.repair.pipeline import Step
+from repairlab.engine.repair.requests import Request, repair_request
+from repairlab.engine.verdicts import FAILING
+
+
+@dataclass(frozen=True)
+class Repair:
+    """What was asked for. Whatever is left out is as the arm began, or else as its run did."""
+
+    kind: FeedbackKind = FeedbackKind.JUDGE
+    rounds: int = 5
+    arm: str | None = None
+    model: str | None = None
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    templates: Templates | None = None
+
+
+def plan_repair(study: Study, run_name: str, repair: Repair, scope: Scope) -> Plan | None:
+    """None where the run has no failure, unjudged answer or hint in scope, and so needs no model."""
+    run = get_run(study, run_name)
+    name = repair.arm or repair.kind.value
+    chosen = scope.filter(study, run.name)
+    if repair.kind is FeedbackKind.HINT:
+        in_scope = set(select_ids(study, replace(chosen, trial_fixes=True)))
+        hints = [hint for hint in waiting_hints(study) if hint.attempt in in_scope]
+        if not hints:
+            return None
+        settings, arm = _settle(study, run, name, repair)
+        steps = [partial(_request, study, run, arm, hint.attempt, hint.feedback) for hint in hints]
+        return Plan(f"{run.name} · {name}", settings, partial(keep_arm, study, arm), steps, [], len(steps))
+
+    where, parameters = condition(study, chosen)
+    unjudged, _ = condition(study, Filter(needs_verdict=True))
+    rows = study.query(
+        f"SELECT s.*, {unjudged} AS unjudged FROM attempt_state AS s WHERE {where} "
+        "AND (s.round = 0 OR s.arm = ?) ORDER BY s.round, s.trial, s.sort_key, s.language",
+        [*parameters, name],
+    ).fetchall()
+    ends = {row["root"]: row for row in rows}.values()
+    open_ends = [row for row in ends if row["unjudged"] or row["shown_status"] in FAILING or row["round"]]
+    if not open_ends:
+        return None
+    settings, arm = _settle(study, run, name, repair)
+
+    def next_step(attempt: str) -> Step | None:
+        row = study.query("SELECT * FROM attempt_state WHERE id = ?", [attempt]).fetchone()
+        goes_on = row["shown_status"] in FAILING and not row["stale"] and row["round"] < repair.rounds
+        return partial(_request, study, run, arm, attempt, None) if goes_on else None
+
+    @cache
+    def is_described(problem_id: str) -> bool:
+        problem = study.problem(problem_id)
+        return bool(problem.statement or problem.starter_code)
+
+    usable = [row for row in open_ends if is_described(row["problem"])]
+    going = [row for row in usable if row["unjudged"] or next_step(row["id"])]
+    return Plan(
+        f"{run.name} · {name}",
+        settings,
+        partial(keep_arm, study, arm),
+        steps=[partial(_request, study, run, arm, row["id"], None) for row in going if not row["unjudged"]],
+        unjudged=[row["id"] for row in going if row["unjudged"]],
+        most_calls=sum(max(repair.rounds - row["round"], 0) for row in going),
+        next_step=next_step,
+        stored=sum(row["round"] > 0 for row in rows),
+        left_out=+Counter({"whose problems have not been imported": len(open_ends) - len(usable)}),
+    )
+
+
+def _settle(study: Study, run: Run, name: str, repair: Repair) -> tuple[ModelSettings, Arm]:
+    begun = find_arm(study, run.name, name)
+    if repair.model:
+        settings = choose_model(repair.model)
+        settings = settings and with_run_parameters(settings, run)
+    elif begun:
+        settings = model_of(run, begun.model, begun.settings)
+    else:
+        settings = model_of(run, run.model, parameters_of(run))
+    if settings is None:
+        raise RepairlabError(f"Run {run.name!r} does not name its model. Give one with --model.")
+    settings = replace(settings, parameters={**settings.parameters, **repair.parameters})
+    templates = repair.templates or (begun.templates if begun else run.templates) or default_templates()
+    limit = None if repair.kind is FeedbackKind.HINT else repair.rounds
+    arm = Arm(run.name, name, repair.kind, settings.model, settings.parameters, templates, limit)
+    check_arm(study, arm)
+    return settings, arm
+
+
+def _request(study: Study, run: Run, arm: Arm, attempt: str, hint: Feedback | None) -> Request:
+    attempts = chain(study, attempt)
+    problem = study.problem(attempts[-1].problem)
+    verdict = standing(study, attempt).shown
+    feedback = hint or automatic_feedback(arm.templates, arm.kind, problem, attempts[-1], verdict)
+    return repair_request(arm.templates, problem, attempts, feedback, arm.name, setting_of(run))

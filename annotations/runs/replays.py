@@ -1,0 +1,30 @@
+"""Recorded replies, which stand in for a model in the demo."""
+
+from collections.abc import Sequence
+
+from repairlab.annotations import Study
+from repairlab.annotations.store.attempts import chain
+from repairlab.engine.attempts import Origin
+from repairlab.engine.ids import digest
+
+
+def record_replies(study: Study, attempt_id: str, replies: Sequence[str]) -> None:
+    """The next reply to that attempt, then the one after it, and so on."""
+    with study.transaction():
+        for position, reply in enumerate(replies):
+            row = {"attempt": attempt_id, "position": position, "reply": reply}
+            study.append("replay_log", {"id": digest(attempt_id, position), **row})
+
+
+def next_reply(study: Study, attempt_id: str) -> str | None:
+    """The recorded reply to an attempt, unless it has been played."""
+    if not study.value("SELECT 1 FROM replay_log") or study.value(
+        "SELECT 1 FROM attempt_log WHERE parent = ? AND origin = ?", [attempt_id, Origin.REPLAY]
+    ):
+        return None
+    for position, attempt in enumerate(reversed(chain(study, attempt_id))):
+        sql = "SELECT reply FROM replay_log WHERE attempt = ? AND position = ?"
+        reply: str | None = study.value(sql, [attempt.id, position])
+        if reply is not None or attempt.origin is not Origin.REPLAY:
+            return reply
+    return None

@@ -1,0 +1,145 @@
+"""One more round on one attempt, as the app asks for it. Each call blocks, so it belongs in a worker thread."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, replace
+
+from repairlab.annotations import Study
+from repairlab.annotations.runs.hints import written_hint
+from repairlab.annotations.runs.replays import next_reply
+from repairlab.annotations.runs.settings import HINT_ARM, REVIEW_ARM, setting_of, with_run_parameters
+from repairlab.annotations.store.attempts import chain
+from repairlab.annotations.store.runs import get_run
+from repairlab.annotations.store.verdicts import standing
+from repairlab.engine.attempts import Attempt, Feedback, FeedbackKind, Origin
+from repairlab.engine.errors import CannotJudge, RepairlabError
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.judges.panel import Panel
+from repairlab.engine.model.client import Model, fold_system
+from repairlab.engine.model.completions import Reply
+from repairlab.engine.model.settings import ModelSettings
+from repairlab.engine.prompts.feedback import automatic_feedback
+from repairlab.engine.repair.asking import ask
+from repairlab.engine.repair.requests import Request, repair_request
+from repairlab.engine.verdicts import Verdict
+
+OnText = Callable[[str], None] | None
+OnStored = Callable[[Attempt], None] | None
+
+_models: list[Model] = []
+_models_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Round:
+    attempt: Attempt
+    verdict: Verdict | None
+    waiting: str = ""
+    """Why the attempt has no verdict yet."""
+
+
+def default_feedback(study: Study, attempt_id: str) -> str:
+    return _judges_feedback(study, study.attempt(attempt_id)).text
+
+
+def ask_model(
+    study: Study,
+    attempt_id: str,
+    settings: ModelSettings,
+    panel: Panel,
+    *,
+    text: str | None = None,
+    author: str = "",
+    on_text: OnText = None,
+    on_stored: OnStored = None,
+    cancel: threading.Event | None = None,
+) -> Round:
+    """Send the judge's feedback, or `text` as a hint where it differs from that."""
+    if study.read_only:
+        raise RepairlabError(f"{study.path} is read-only, so a reply could not be saved. Work on a writable copy.")
+    request = _request(study, attempt_id, text, author)
+    model = _shared_model(with_run_parameters(settings, get_run(study, request.run)))
+    sent, reply, _ = ask(model, request, on_text, cancel)
+    return _finish(study, panel, sent, reply, Origin.LIVE, author, on_stored)
+
+
+def prompt_to_copy(study: Study, attempt_id: str, *, text: str | None = None) -> str:
+    return _as_one_message(_request(study, attempt_id, text, "")).messages[0].content
+
+
+def take_pasted(
+    study: Study, attempt_id: str, reply: str, panel: Panel, *, text: str | None = None, author: str = ""
+) -> Round:
+    """`text` must be what `prompt_to_copy` was given."""
+    if not reply.strip():
+        raise RepairlabError("Nothing was pasted. Paste the model's whole reply.")
+    request = _as_one_message(_request(study, attempt_id, text, author))
+    return _finish(study, panel, request, Reply(reply), Origin.PASTED, author, None)
+
+
+def has_replay(study: Study, attempt_id: str) -> bool:
+    return next_reply(study, attempt_id) is not None
+
+
+def replay(
+    study: Study, attempt_id: str, panel: Panel, *, author: str = "", on_text: OnText = None, on_stored: OnStored = None
+) -> Round:
+    reply = next_reply(study, attempt_id)
+    if reply is None:
+        raise RepairlabError("There is no recorded reply to this round. Set a model with --model, or paste a reply.")
+    if on_text:
+        on_text(reply)
+    request = _request(study, attempt_id, None, author)
+    return _finish(study, panel, request, Reply(reply), Origin.REPLAY, author, on_stored)
+
+
+def _shared_model(settings: ModelSettings) -> Model:
+    """Rounds that run side by side share one model's limits, and what it has learnt of the server."""
+    with _models_lock:
+        if not any(model.settings == settings for model in _models):
+            # Someone is watching, and would rather hear of a failure than wait minutes for it.
+            _models.append(Model(settings, most_retries=3))
+        return next(model for model in _models if model.settings == settings)
+
+
+def _judges_feedback(study: Study, attempt: Attempt) -> Feedback:
+    verdicts = standing(study, attempt.id)
+    failures = [verdict for verdict in (verdicts.shown, verdicts.reported) if verdict and verdict.status.failed]
+    verdict = failures[0] if failures else verdicts.shown
+    templates, problem = get_run(study, attempt.run).templates, study.problem(attempt.problem)
+    return automatic_feedback(templates, FeedbackKind.JUDGE, problem, attempt, verdict, verdicts.findings)
+
+
+def _request(study: Study, attempt_id: str, text: str | None, author: str) -> Request:
+    attempts = chain(study, attempt_id)
+    last = attempts[-1]
+    feedback = _judges_feedback(study, last)
+    if text is not None and text.split() != feedback.text.split():
+        feedback = written_hint(study, attempt_id, text, author)
+    arm = HINT_ARM if feedback.kind is FeedbackKind.HINT or last.arm == HINT_ARM else REVIEW_ARM
+    run = get_run(study, last.run)
+    return repair_request(run.templates, study.problem(last.problem), attempts, feedback, arm, setting_of(run))
+
+
+def _as_one_message(request: Request) -> Request:
+    while shorter := request.shortened():
+        request = shorter
+    return replace(request, messages=fold_system(request.messages))
+
+
+def _finish(
+    study: Study, panel: Panel, request: Request, reply: Reply, origin: Origin, author: str, on_stored: OnStored
+) -> Round:
+    problem = study.problem(request.problem)
+    attempt = request.answered(problem, reply, origin, author)
+    study.add_attempt(attempt)
+    if on_stored:
+        on_stored(attempt)
+    try:
+        verdict = panel.judge(Answer(problem, attempt.language, attempt.code))
+    except CannotJudge as reason:
+        return Round(attempt, None, str(reason))
+    except CancelledError:
+        return Round(attempt, None, "Judging was stopped. `repairlab judge` takes it up again.")
+    return Round(attempt, study.add_verdict(replace(verdict, attempt=attempt.id)))

@@ -1,0 +1,47 @@
+"""The part of a study that a command works on."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+
+from repairlab.annotations import Filter, Study
+from repairlab.annotations.store.selection import Shard, check_names
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.languages import Language
+
+
+@dataclass(frozen=True)
+class Scope:
+    problems: Collection[str] = ()
+    """Ids, which may hold wildcards."""
+    languages: Collection[Language] = ()
+    set_name: str | None = None
+    shard: Shard | None = None
+
+    def filter(self, study: Study, run: str) -> Filter:
+        check_names(study, Filter(set_name=self.set_name))
+        problems = self._named(study) if self.problems else ()
+        return Filter(runs=[run], problems=problems, languages=self.languages, set_name=self.set_name, shard=self.shard)
+
+    def problem_ids(self, study: Study) -> list[str]:
+        """A set of attempts stands for their problems."""
+        check_names(study, Filter(set_name=self.set_name))
+        ids = self._named(study)
+        if self.set_name is not None:
+            sql = """SELECT coalesce(a.problem, m.subject) FROM member_log AS m
+                LEFT JOIN attempt_log AS a ON a.id = m.subject WHERE m.set_name = ?"""
+            members = {row[0] for row in study.query(sql, [self.set_name])}
+            ids = [problem for problem in ids if problem in members]
+        return [problem for problem in ids if not self.shard or self.shard.holds(problem)]
+
+    def _named(self, study: Study) -> list[str]:
+        ids = [row[0] for row in study.query("SELECT id FROM problems ORDER BY sort_key")]
+        named: set[str] = set()
+        for pattern in self.problems:
+            matches = [problem for problem in ids if problem == pattern or fnmatchcase(problem, pattern)]
+            if not matches:
+                raise RepairlabError(
+                    f"{study.path} has no problem {pattern!r}. `repairlab export STUDY problems` lists their ids."
+                )
+            named.update(matches)
+        return [problem for problem in ids if not self.problems or problem in named]

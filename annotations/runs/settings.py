@@ -1,0 +1,140 @@
+"""The settings of runs and arms: where they come from, and refusing to change them half way."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from repairlab.annotations import Study
+from repairlab.annotations.store.codec import encode
+from repairlab.annotations.store.runs import add_run, find_run
+from repairlab.engine.attempts import FeedbackKind, Run
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.ids import digest
+from repairlab.engine.model.settings import ModelSettings, choose_model, named_models
+from repairlab.engine.prompts.messages import ZERO_SHOT
+from repairlab.engine.prompts.rendering import Templates
+
+HINT_ARM = "hint"
+REVIEW_ARM = "review"
+"""Rounds that people ask for in the app. People choose those, so they are kept out of the experiment's arms."""
+
+
+@dataclass(frozen=True)
+class Arm:
+    run: str
+    name: str
+    kind: FeedbackKind
+    model: str
+    settings: Mapping[str, Any]
+    templates: Templates
+    round_limit: int | None
+
+
+def setting_of(run: Run) -> str:
+    """How the run's API questions were asked."""
+    return str(run.settings.get("setting", ZERO_SHOT))
+
+
+def parameters_of(run: Run) -> dict[str, Any]:
+    """The request parameters of a run. An imported one, which has no templates, may note anything in its settings."""
+    return {
+        name: value
+        for name, value in run.settings.items()
+        if (name != "setting" if run.templates else name in ("temperature", "top_p"))
+    }
+
+
+def with_run_parameters(settings: ModelSettings, run: Run) -> ModelSettings:
+    """A run's own model goes on as it began, unless told otherwise."""
+    if settings.model != run.model:
+        return settings
+    return replace(settings, parameters={**parameters_of(run), **settings.parameters})
+
+
+def model_of(run: Run, model: str, parameters: Mapping[str, Any]) -> ModelSettings | None:
+    """Settings that reach a model known only by its id. A study holds no address, so it cannot redirect a key."""
+    named = [settings for settings in named_models().values() if settings.model == model]
+    named = [settings for settings in named if settings.parameters == parameters] or named
+    if len({(settings.base_url, settings.api_key_env) for settings in named}) > 1:
+        names = " or ".join(settings.name for settings in named)
+        raise RepairlabError(f"Several named models could repair run {run.name!r}. Choose {names} with --model.")
+    if not model:
+        return choose_model()
+    return replace(named[0] if named else ModelSettings(model, model), parameters=parameters)
+
+
+def check_run(study: Study, run: Run) -> None:
+    stored = find_run(study, run.name)
+    if stored is None:
+        return
+    if not stored.templates:
+        raise RepairlabError(f"Run {run.name!r} was imported, so it cannot be added to. Choose another --run.")
+    before, after = (
+        _described(one.model, {**one.settings, "setting": setting_of(one)}, one.templates) for one in (stored, run)
+    )
+    _refuse_changes(f"Run {run.name!r}", before, after, "--run")
+
+
+def keep_run(study: Study, run: Run) -> None:
+    with study.transaction():
+        check_run(study, run)
+        add_run(study, run)
+
+
+def find_arm(study: Study, run: str, name: str) -> Arm | None:
+    sql = "SELECT * FROM arm_log WHERE run = ? AND arm = ? ORDER BY round_limit DESC, id"
+    row = study.query(sql, [run, name]).fetchone()
+    if row is None:
+        return None
+    settings, templates = json.loads(row["settings"]), json.loads(row["templates"])
+    return Arm(run, name, FeedbackKind(row["feedback_kind"]), row["model"], settings, templates, row["round_limit"])
+
+
+def check_arm(study: Study, arm: Arm) -> None:
+    if arm.name == REVIEW_ARM or (arm.name == HINT_ARM and arm.kind is not FeedbackKind.HINT):
+        raise RepairlabError(f"The arm {arm.name!r} is kept for rounds that people ask for. Choose another --arm.")
+    title = f"Arm {arm.name!r} of run {arm.run!r}"
+    if stored := find_arm(study, arm.run, arm.name):
+        before, after = (
+            _described(one.model, {**one.settings, "feedback": one.kind.value}, one.templates) for one in (stored, arm)
+        )
+        _refuse_changes(title, before, after, "--arm")
+    elif arm.kind is not FeedbackKind.HINT and study.value(
+        "SELECT 1 FROM attempt_state WHERE run = ? AND arm = ?", [arm.run, arm.name]
+    ):
+        raise RepairlabError(f"{title} was imported, so it cannot be added to. Choose another --arm.")
+
+
+def keep_arm(study: Study, arm: Arm) -> None:
+    row = {
+        "run": arm.run,
+        "arm": arm.name,
+        "feedback_kind": arm.kind,
+        "model": arm.model,
+        "round_limit": arm.round_limit,
+        "settings": encode(arm.settings),
+        "templates": encode(arm.templates),
+    }
+    with study.transaction():
+        check_arm(study, arm)
+        study.append("arm_log", {"id": digest(row), **row})
+
+
+def _described(model: str, settings: Mapping[str, Any], templates: Templates) -> dict[str, Any]:
+    return {**json.loads(encode(settings)), "model": model, **templates}
+
+
+def _refuse_changes(title: str, before: dict[str, Any], after: dict[str, Any], option: str) -> None:
+    changes = [
+        f"the template {name} differs"
+        if name.endswith(".jinja")
+        else f"{name} was {before.get(name, 'not set')}, and is now {after.get(name, 'not set')}"
+        for name in sorted(before | after)
+        if before.get(name) != after.get(name)
+    ]
+    if changes:
+        raise RepairlabError(
+            f"{title} was started with other settings: {'; '.join(changes)}. "
+            f"Give the same settings to carry on, or a new name with {option}."
+        )

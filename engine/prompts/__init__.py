@@ -1,0 +1,1 @@
+"""What is said to a model. The wording is in `templates/`."""

@@ -1,0 +1,91 @@
+"""Feedback on an answer, and which hidden tests it gives away."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from repairlab.engine.attempts import Attempt, Feedback, FeedbackKind
+from repairlab.engine.problems import Problem
+from repairlab.engine.prompts.messages import problem_values
+from repairlab.engine.prompts.rendering import Templates, render
+from repairlab.engine.verdicts import Finding, TestResult, Verdict
+
+_LONGEST_VALUE = 1000
+_LONGEST_ERROR = 2000
+_MOST_FINDINGS = 20
+# What differs between the ways of writing one value: `nums = [1, 2], k = 3` and `[[1,2],3]` are the same input.
+_NOTATION = re.compile(r"\b\w+ *=(?!=)|[\s,\[\]()\"']+")
+
+
+def automatic_feedback(
+    templates: Templates,
+    kind: FeedbackKind,
+    problem: Problem,
+    attempt: Attempt,
+    verdict: Verdict | None,
+    findings: Sequence[Finding] = (),
+) -> Feedback:
+    """`findings` are those of other judges, to be told besides the verdict's own."""
+    if kind is FeedbackKind.RESAMPLE:
+        return Feedback(kind)
+    failed = verdict if verdict and verdict.status.failed else None
+    failing = failed.failing if failed else None
+    findings = list(dict.fromkeys([*(verdict.findings if verdict else ()), *findings]))[:_MOST_FINDINGS]
+    lines = dict(enumerate(attempt.code.split("\n"), 1))
+    error = (failing and failing.error) or (failed.message if failed and not failed.findings else "")
+    values = problem_values(problem, attempt.language) | {
+        "feedback_kind": kind.value,
+        "status": verdict.status.value if verdict else "",
+        "passed": failed and failed.passed,
+        "total": failed and failed.total,
+        "failing": failing
+        and {name: _cut(getattr(failing, name), _LONGEST_VALUE) for name in ("input", "expected", "actual")},
+        "error": _cut(error, _LONGEST_ERROR),
+        "findings": [{**asdict(found), "source": _cut(lines.get(found.line, ""), 200)} for found in findings],
+    }
+    text = render(templates, "feedback.jinja", values)
+    return Feedback(kind, text, revealed=_revealed(text, _hidden_among(problem, [failing] if failing else [])))
+
+
+def hint_feedback(text: str, author: str, problem: Problem, verdict: Verdict | None) -> Feedback:
+    """A person can keep or delete the judge's failing case, and can copy in any other test."""
+    results = [verdict.failing, *verdict.results] if verdict else []
+    cases = _hidden_among(problem, [result for result in results if result and result.input])
+    cases += [(test.id, test.input, test.expected) for test in problem.tests if test.hidden]
+    return Feedback(FeedbackKind.HINT, text, author, _revealed(text, cases))
+
+
+def _hidden_among(problem: Problem, results: Sequence[TestResult]) -> list[tuple[str, str, str]]:
+    """The id, input and answer of each result that is of a hidden test."""
+    cases = []
+    for result in results:
+        if result.test and result.hidden:
+            cases.append((result.test, result.input, result.expected))
+        elif not result.test:  # Another judge reported it, in a notation of its own.
+            shown = _values(result.input)
+            same = [test for test in problem.tests if test.hidden and _values(test.input) == shown]
+            cases += [(test.id, result.input, result.expected) for test in same]
+    return cases
+
+
+def _revealed(text: str, cases: Sequence[tuple[str, str, str]]) -> tuple[str, ...]:
+    """The tests whose input is in the text, and their answer too where they have one."""
+    told = _values(re.sub(r"\d+ of \d+ tests|[Ll]ine \d+", "", text))
+
+    def shows(value: str) -> bool:
+        if len(value) > _LONGEST_VALUE:
+            return value.strip()[: _LONGEST_VALUE // 4] in text
+        return _values(value) in told if _values(value).strip() else value.strip() in text
+
+    return tuple(dict.fromkeys(test for test, given, answer in cases if shows(given) and shows(answer)))
+
+
+def _values(text: str) -> str:
+    return f" {' '.join(word.rstrip('.:;!?') for word in _NOTATION.sub(' ', text).lower().split())} "
+
+
+def _cut(text: str, limit: int) -> str:
+    text = text.strip()
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]} … ({len(text) - limit:,} characters left out) … {text[-limit // 2 :]}"

@@ -1,0 +1,1 @@
+"""The loop: ask, record, judge, and ask again."""

@@ -1,0 +1,49 @@
+"""One call for one attempt, dropping the oldest rounds until it fits the context."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+
+from repairlab.engine.attempts import Ending, Message
+from repairlab.engine.model.client import Model, fold_system
+from repairlab.engine.model.completions import Reply, estimate_tokens
+from repairlab.engine.model.failures import ContextFull
+from repairlab.engine.repair.requests import Request
+
+# Servers stop a few tokens short of the context's end.
+_SLACK_TOKENS = 8
+
+
+def ask(
+    model: Model,
+    request: Request,
+    on_text: Callable[[str], None] | None = None,
+    cancel: threading.Event | None = None,
+) -> tuple[Request, Reply, int]:
+    """The request as it was sent in the end, its reply, and the tokens spent, estimated if the server gives none."""
+    tokens = 0
+    while True:
+        request = request.fitted(model.context_tokens, model.reply_limit)
+        shorter = request.shortened()
+        try:
+            reply = model.complete(request.messages, on_text, cancel)
+        except ContextFull:
+            if shorter is None:
+                raise
+        else:
+            tokens += reply.prompt_tokens or estimate_tokens(request.messages)
+            tokens += reply.reply_tokens or estimate_tokens([Message("assistant", reply.reasoning + reply.text)])
+            if shorter is None or not _ran_out_of_context(model, reply):
+                sent = fold_system(request.messages) if reply.system_as_user else request.messages
+                return replace(request, messages=sent), reply, tokens
+        request = shorter
+
+
+def _ran_out_of_context(model: Model, reply: Reply) -> bool:
+    """Some servers take a prompt that nearly fills the context, and then cut the reply short."""
+    if reply.ending is not Ending.CUT or reply.prompt_tokens is None or reply.reply_tokens is None:
+        return False
+    if model.context_tokens:
+        used = reply.prompt_tokens + reply.reply_tokens
+        return used >= model.context_tokens - _SLACK_TOKENS and reply.reply_tokens != model.reply_limit
+    return reply.reply_tokens < (model.reply_limit or 0) - _SLACK_TOKENS

@@ -1,0 +1,228 @@
+"""Many chains at once: some threads call the model while others judge what has come back."""
+
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol
+
+from repairlab.engine.attempts import Ending
+from repairlab.engine.errors import CannotJudge
+from repairlab.engine.model.client import Model
+from repairlab.engine.model.completions import Reply, estimate_tokens
+from repairlab.engine.model.failures import CallFailed, Cancelled, ContextFull, ModelUnusable
+from repairlab.engine.repair.asking import ask
+from repairlab.engine.repair.requests import Request
+
+Step = Callable[[], Request]
+"""Builds a request when its turn comes, so that few prompts are in memory."""
+
+GRACE_SECONDS = 5
+"""How long an interrupted run waits for the replies that are on their way."""
+
+
+class Chains(Protocol):
+    """Where the work comes from and goes to. Every method is called from several threads."""
+
+    def is_answered(self, request: Request) -> bool: ...
+
+    def store(self, request: Request, reply: Reply) -> str | None:
+        """Commit the reply and give its attempt's id; None if another process got there first."""
+
+    def judge(self, attempts: Sequence[str]) -> None: ...
+
+    def stop_judging(self) -> None:
+        """Make the calls to `judge` that are under way raise `CancelledError`."""
+
+    def next_step(self, attempt: str) -> Step | None:
+        """The round that follows, if this attempt failed and its chain has rounds left."""
+
+
+class Stop(StrEnum):
+    BUDGET = "budget"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass
+class Tally:
+    replies: int = 0
+    tokens: int = 0
+    endings: Counter[Ending] = field(default_factory=Counter)
+    failures: list[str] = field(default_factory=list)
+    """Why calls got no reply."""
+    done: int = 0
+    total: int = 0
+    """Chains. One is done when it has no round left to ask for or to judge."""
+    cannot_judge: str = ""
+    stop: Stop | None = None
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def seconds_left(self) -> float | None:
+        return (time.monotonic() - self.started) * (self.total - self.done) / self.done if self.done else None
+
+
+class Pipeline:
+    def __init__(self, model: Model, chains: Chains, *, judges: int, batch_size: int, budget: int | None) -> None:
+        self._model, self._chains, self._budget = model, chains, budget
+        self._judges, self._batch_size = judges, batch_size
+        self._tally = Tally()
+        self._lock = threading.RLock()
+        self._can_ask, self._can_judge = threading.Condition(self._lock), threading.Condition(self._lock)
+        self._can_spend = threading.Condition(self._lock)
+        self._finished, self._abandon = threading.Event(), threading.Event()
+        self._steps: deque[Step] = deque()
+        self._unjudged: deque[str] = deque()
+        self._busy = self._reserved = self._failures_in_a_row = 0
+        self._asking = self._judging = True
+        self._error: BaseException | None = None
+
+    def run(self, steps: Iterable[Step], unjudged: Iterable[str], on_progress: Callable[[Tally], None]) -> Tally:
+        """Work until every chain has ended. Whatever stops it, the replies that came back are stored first."""
+        self._steps.extend(steps)
+        self._unjudged.extend(unjudged)
+        self._tally.total = len(self._steps) + len(self._unjudged)
+        work = [self._ask_next] * self._model.settings.concurrency + [self._judge_next] * self._judges
+        threads = [threading.Thread(target=self._work, args=(job,), daemon=True) for job in work]
+        try:
+            for thread in threads:
+                thread.start()
+            self._wake()
+            while not self._finished.wait(0.2):
+                on_progress(self._tally)
+                if self._error:
+                    break
+        except KeyboardInterrupt:
+            self._tally.stop = Stop.INTERRUPTED
+        finally:
+            self._halt()
+            try:
+                self._finished.wait(GRACE_SECONDS)
+            finally:
+                self._abandon.set()
+                self._chains.stop_judging()
+                for thread in filter(threading.Thread.is_alive, threads):
+                    thread.join()
+        if self._error:
+            raise self._error
+        return self._tally
+
+    def _work(self, job: Callable[[], bool]) -> None:
+        try:
+            while job():
+                with self._lock:
+                    self._busy -= 1
+                    self._wake()
+        except BaseException as error:  # noqa: BLE001 - raised again by `run`
+            with self._lock:
+                if not self._abandon.is_set():  # Later errors are only the effects of stopping.
+                    self._error = self._error or error
+                self._busy -= 1
+                self._halt()
+
+    def _halt(self) -> None:
+        with self._lock:
+            self._asking = self._judging = False
+            self._model.halt()
+            self._can_spend.notify_all()
+            self._wake()
+
+    def _wake(self) -> None:
+        with self._lock:
+            steps, unjudged = len(self._steps) * self._asking, len(self._unjudged) * self._judging
+            if not (self._busy or steps or unjudged):
+                self._finished.set()
+                self._can_ask.notify_all()
+                self._can_judge.notify_all()
+            self._can_ask.notify(steps)
+            self._can_judge.notify(unjudged)
+
+    def _ask_next(self) -> bool:
+        with self._lock:
+            self._can_ask.wait_for(lambda: (self._asking and self._steps) or self._finished.is_set())
+            if self._finished.is_set():
+                return False
+            step = self._steps.popleft()
+            self._busy += 1
+        request = step()
+        if self._chains.is_answered(request):
+            self._follow(None)
+        elif reserved := self._reserve(request):
+            try:
+                self._call(request)
+            finally:
+                with self._lock:
+                    self._reserved -= reserved
+                    self._can_spend.notify_all()
+        return True
+
+    def _reserve(self, request: Request) -> int:
+        """Wait until the budget covers this call besides those under way. Zero where it never will."""
+        expected = self._model.expected_tokens(request.messages)
+        with self._lock:
+            while self._budget is not None and self._asking:
+                left = self._budget - self._tally.tokens - self._reserved
+                if left >= (expected if self._reserved else estimate_tokens(request.messages)):
+                    break
+                if self._reserved:
+                    self._can_spend.wait()
+                else:
+                    self._asking, self._tally.stop = False, Stop.BUDGET
+                    self._can_spend.notify_all()
+            if not self._asking:
+                return 0
+            self._reserved += expected
+            return expected
+
+    def _call(self, request: Request) -> None:
+        tally = self._tally
+        try:
+            sent, reply, tokens = ask(self._model, request, cancel=self._abandon)
+        except Cancelled:
+            return
+        except CallFailed as failure:
+            with self._lock:
+                tally.done += 1
+                tally.failures.append(f"{request.title}: {failure}")
+                self._failures_in_a_row += not isinstance(failure, ContextFull)
+                if self._failures_in_a_row >= max(self._model.settings.concurrency, 8):
+                    raise ModelUnusable(f"{self._failures_in_a_row} calls in a row failed. {failure}") from None
+            return
+        attempt = self._chains.store(sent, reply)
+        with self._lock:
+            self._failures_in_a_row = 0
+            tally.tokens += tokens
+            if attempt is None:
+                tally.done += 1
+                return
+            tally.replies += 1
+            tally.endings[reply.ending] += 1
+            self._unjudged.append(attempt)
+
+    def _judge_next(self) -> bool:
+        with self._lock:
+            self._can_judge.wait_for(lambda: (self._judging and self._unjudged) or self._finished.is_set())
+            if self._finished.is_set():
+                return False
+            attempts = [self._unjudged.popleft() for _ in range(min(self._batch_size, len(self._unjudged)))]
+            self._busy += 1
+        try:
+            self._chains.judge(attempts)
+        except CancelledError:
+            return True
+        except CannotJudge as reason:
+            self._tally.cannot_judge = str(reason)
+        for attempt in attempts:
+            self._follow(self._chains.next_step(attempt))
+        return True
+
+    def _follow(self, step: Step | None) -> None:
+        with self._lock:
+            if step:
+                # Finishing the chains that are under way leaves whole ones behind if the run stops early.
+                self._steps.appendleft(step)
+            else:
+                self._tally.done += 1

@@ -1,0 +1,144 @@
+"""Carrying out the plans of `generate` and `repair`, and telling the user how it goes."""
+
+import datetime
+import re
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from repairlab.annotations import Study
+from repairlab.annotations.runs.batches import write_batch
+from repairlab.annotations.runs.plans import Outcome, Plan, carry_out, first_requests
+from repairlab.engine.attempts import Ending
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.model.completions import estimate_tokens
+from repairlab.engine.repair.pipeline import Stop, Tally
+from repairlab.tui.run_options import RunOptions
+
+_CARRY_ON = "Every reply so far is saved, and the same command carries on."
+_LOG_SECONDS = 30
+_FAILURES_SHOWN = 5
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def run_plans(study: Study, plans: Sequence[Plan], options: RunOptions) -> None:
+    if options.batch and len(plans) > 1:
+        raise RepairlabError("A Batch file is for one model, and there are several runs. Choose one with --run.")
+    if study.read_only and not options.dry_run:
+        raise RepairlabError(f"{study.path} is read-only, so no reply could be saved. Work on a writable copy.")
+    budget, failures = options.token_budget, []
+    for plan in plans:
+        plan = replace(plan, settings=options.applied_to(plan.settings))
+        for reason, count in plan.left_out.items():
+            _say(f"{plan.title}: left out {count:,} {reason}.")
+        if not (plan.steps or plan.unjudged):
+            _say(f"{plan.title}: nothing to ask; {_count(plan.stored, 'reply', 'replies')} stored already.")
+        elif options.dry_run:
+            _preview(plan)
+        elif options.batch:
+            counts, cannot_judge = write_batch(study, plan, options.batch, options.jobs)
+            _say_waiting(cannot_judge)
+            _say(
+                "\n".join(f"Wrote {_count(n, 'request')} to {path}." for path, n in counts.items()) or "Nothing to ask."
+            )
+        else:
+            with _progress(plan.title) as show, _terminate_as_interrupt():
+                outcome = carry_out(study, plan, jobs=options.jobs, budget=budget, on_progress=show, on_notice=_say)
+            _summarise(plan, outcome)
+            tally = outcome.tally
+            failures += tally.failures
+            if tally.stop is Stop.INTERRUPTED:
+                raise RepairlabError(f"Interrupted. {_CARRY_ON}")
+            if tally.stop is Stop.BUDGET:
+                _say(f"Stopped at the token budget of {options.token_budget:,}. {_CARRY_ON}")
+                break
+            budget = None if budget is None else budget - tally.tokens
+    if failures:
+        _say("\n".join(failures[:_FAILURES_SHOWN]))
+        raise RepairlabError(
+            f"{_count(len(failures), 'call')} got no reply, which is not counted against the model. {_CARRY_ON}"
+        )
+
+
+def _visible(text: str) -> str:
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _say(text: str) -> None:
+    click.echo(_visible(text), err=True)
+
+
+def _say_waiting(reason: str) -> None:
+    if reason:
+        _say(f"{reason} The replies are saved, and wait for `repairlab judge`.")
+
+
+def _count(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _preview(plan: Plan) -> None:
+    calls = tokens = 0
+    for request in first_requests(plan):
+        calls, tokens = calls + 1, tokens + estimate_tokens(request.messages)
+        messages = "".join(f"--- {message.role}\n{message.content}\n" for message in request.messages)
+        click.echo(_visible(f"=== {request.title}\n{messages}"))
+    work = f"{plan.title}: {_count(calls, 'call')} to {plan.settings.model}, with about {tokens:,} prompt tokens"
+    if plan.most_calls > calls:
+        work += f"; up to {plan.most_calls:,} calls if every round fails"
+    _say(f"{work}. {plan.stored:,} stored already, {len(plan.unjudged):,} to judge first. Nothing was sent.")
+
+
+def _summarise(plan: Plan, outcome: Outcome) -> None:
+    tally = outcome.tally
+    parts = [_count(tally.replies, "new reply", "new replies"), _count(tally.tokens, "token")]
+    parts += [f"{count:,} {ending}" for ending, count in tally.endings.items() if ending is not Ending.COMPLETE]
+    parts += [_count(outcome.retried, "retry", "retries")] if outcome.retried else []
+    parts += [f"{plan.stored:,} stored already"] if plan.stored else []
+    _say(f"{plan.title}: {', '.join(parts)}.")
+    if outcome.statuses:
+        _say(", ".join(f"{status} {count:,}" for status, count in outcome.statuses.most_common()))
+    _say_waiting(tally.cannot_judge)
+
+
+@contextmanager
+def _terminate_as_interrupt() -> Iterator[None]:
+    """A scheduler such as Slurm ends a job with SIGTERM, and allows it a few seconds."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def _progress(title: str) -> Iterator[Callable[[Tally], None]]:
+    """A bar on a terminal, and elsewhere a line now and then for the log."""
+    console = Console(stderr=True)
+    logged = time.monotonic()
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[state]}"))
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
+        task = progress.add_task(_visible(title), total=None, state="")
+
+        def show(tally: Tally) -> None:
+            nonlocal logged
+            now = time.monotonic()
+            state = f"{tally.done:,}/{tally.total:,} done · {tally.replies:,} replies · {tally.tokens:,} tokens"
+            if tally.seconds_left is not None:
+                state += f" · {datetime.timedelta(seconds=round(tally.seconds_left))} left"
+            progress.update(task, completed=tally.done, total=tally.total, state=state)
+            if not console.is_terminal and now - logged >= _LOG_SECONDS:
+                logged = now
+                _say(f"{title}: {state}")
+
+        yield show

@@ -1,0 +1,145 @@
+"""The options that `generate` and `repair` share."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from repairlab.annotations.store.selection import Shard
+from repairlab.engine.languages import Language
+from repairlab.tui.confinement import unconfined_option
+from repairlab.tui.model_options import Command, model_options
+from repairlab.tui.options import LANGUAGE, shard_option
+
+if TYPE_CHECKING:
+    from repairlab.annotations.runs.scope import Scope
+    from repairlab.engine.model.settings import ModelSettings
+    from repairlab.engine.prompts.rendering import Templates
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    model: str | None
+    base_url: str | None
+    temperature: float | None
+    max_tokens: int | None
+    context_tokens: int | None
+    templates_folder: Path | None
+    languages: tuple[Language, ...]
+    problems: tuple[str, ...]
+    set_name: str | None
+    shard: Shard | None
+    concurrency: int | None
+    requests_per_minute: int | None
+    tokens_per_minute: int | None
+    token_budget: int | None
+    jobs: int | None
+    batch: Path | None
+    dry_run: bool
+
+    @property
+    def scope(self) -> "Scope":
+        from repairlab.annotations.runs.scope import Scope
+
+        return Scope(self.problems, self.languages, self.set_name, self.shard)
+
+    @property
+    def templates(self) -> "Templates | None":
+        from repairlab.engine.prompts.rendering import load_templates
+
+        return load_templates(self.templates_folder) if self.templates_folder else None
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self._given("temperature", "max_tokens")
+
+    def applied_to(self, settings: "ModelSettings") -> "ModelSettings":
+        """With the address and limits given here. Those may change from one command of a run to the next."""
+        limits = ("context_tokens", "concurrency", "requests_per_minute", "tokens_per_minute")
+        return replace(settings, **self._given("base_url", *limits))
+
+    def _given(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+
+def named(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not value.strip():
+        raise click.BadParameter("the name is empty")
+    return value
+
+
+def _finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a usable number")
+    return value
+
+
+def _copy_templates(context: click.Context, parameter: click.Parameter, folder: Path | None) -> None:
+    if folder and not context.resilient_parsing:
+        from repairlab.engine.prompts.rendering import copy_templates
+
+        copy_templates(folder)
+        click.echo(f"The templates are in {folder}. Edit them, and give --templates {folder}.", err=True)
+        context.exit()
+
+
+def _count(name: str, text: str, most: int | None = None) -> Callable[[Command], Command]:
+    return click.option(name, type=click.IntRange(1, most), metavar="N", help=text)
+
+
+def run_options(languages_help: str) -> Callable[[Command], Command]:
+    """Adds an argument for each field of `RunOptions`."""
+    options: list[Callable[[Any], Any]] = [
+        model_options,
+        click.option(
+            "--temperature",
+            type=click.FloatRange(0),
+            callback=_finite,
+            metavar="T",
+            help="The sampling temperature. Without one, the server chooses.",
+        ),
+        _count("--max-tokens", "The longest reply."),
+        _count("--context-tokens", "The model's context, for servers that cut a long prompt without saying so."),
+        click.option(
+            "--templates",
+            "templates_folder",
+            type=click.Path(exists=True, file_okay=False, path_type=Path),
+            help="A folder of prompt templates to use in place of the built-in ones.",
+        ),
+        click.option(
+            "--copy-templates",
+            type=click.Path(file_okay=False, path_type=Path),
+            is_eager=True,
+            expose_value=False,
+            callback=_copy_templates,
+            help="Write the built-in templates to this folder, and exit.",
+        ),
+        click.option("--language", "languages", type=LANGUAGE, multiple=True, help=languages_help),
+        click.option(
+            "--problem", "problems", metavar="ID", multiple=True, help="Only this problem. Takes * and ?; repeatable."
+        ),
+        click.option("--set", "set_name", metavar="NAME", help="Only this set from `sample`."),
+        shard_option,
+        _count("--concurrency", "Calls at once.  [default: 8]", 512),
+        _count("--requests-per-minute", "Send no more requests than this."),
+        _count("--tokens-per-minute", "Use no more tokens than this."),
+        _count("--token-budget", "Stop once this command has used this many tokens."),
+        _count("--jobs", "Answers to judge at once.  [default: one for each core]"),
+        unconfined_option,
+        click.option(
+            "--batch",
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Call no model, but write the requests as an OpenAI Batch file. `import` takes the output.",
+        ),
+        click.option("--dry-run", is_flag=True, help="Print the prompts and the amount of work, and change nothing."),
+    ]
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
