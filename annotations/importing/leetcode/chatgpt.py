@@ -59,6 +59,7 @@ def _problem(slug: str, number: int | None, test_cases: str, code: str, language
     """Enough to judge by where the statement is not imported. These files have none."""
     cases = (case.partition("Expected output:") for case in re.split(r"Test case \d+:\s*Input:", test_cases)[1:])
     examples = [Example(given.strip(), result.strip(" *\n")) for given, _, result in cases]
+    examples = [example for example in examples if not _garbled(f"{example.input} {example.output}")]
     signature = solution_signature(code, language, examples)
     if signature is None:
         return Problem(slug, number=number)
@@ -70,6 +71,11 @@ def _problem(slug: str, number: int | None, test_cases: str, code: str, language
         tests=example_tests(examples, signature, CHATGPT.name),
         checker=infer_checker("", signature),
     )
+
+
+def _garbled(example: str) -> bool:
+    """The examples went through Markdown, which put emphasis marks inside strings and broke long ones over lines."""
+    return any(re.search(r" _|_ |\*\* | \*\*|  ", text) for text in re.findall(r'"([^"]*)"', example))
 
 
 CHATGPT = Format(
