@@ -14,7 +14,7 @@ from repairlab.annotations.pairing.pairs import list_pairs
 
 def repairlab(*arguments: object) -> float:
     start = time.perf_counter()
-    subprocess.run([sys.executable, "-m", "repairlab.tui", *map(str, arguments)], check=True, capture_output=True)
+    subprocess.run([sys.executable, "-m", "repairlab.tui", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start
 
 
@@ -37,9 +37,8 @@ def main() -> None:
         for top in (1, 3, 10):
             found, seconds = paired(imported, "--no-listed", "--top", top)
             hits = len(found & listed)
-            print(
-                f"--no-listed --top {top}: {hits} ({hits / len(listed):.1%}) among {len(found):,} pairs, {seconds:.1f} s"
-            )
+            share = hits / len(listed)
+            print(f"--no-listed --top {top}: {hits} ({share:.1%}) among {len(found):,} pairs, {seconds:.1f} s")
 
 
 if __name__ == "__main__":

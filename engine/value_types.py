@@ -50,6 +50,8 @@ def fits(value: Any, type_: str) -> bool:
             return fits(value, "int[]")
         case "TreeNode":
             return isinstance(value, list) and _is_tree(value)
+        case "TreeNodeValue":
+            return value is None or fits(value, "int")
         case "void":
             return value is None
     return True

@@ -1,5 +1,7 @@
 """A signature from a GraphQL record's `metaData`."""
 
+from dataclasses import replace
+
 from repairlab.annotations.importing.leetcode.starter import checked, python_signature, read_type, unsupported
 from repairlab.annotations.importing.records import Record
 from repairlab.engine.problems import Method, Parameter, Shape, Signature
@@ -17,9 +19,32 @@ def read_signature(metadata: Record, python_starter: str) -> Signature:
     declared = python_signature(python_starter)
     if declared and declared.shape is Shape.UNSUPPORTED:
         return declared
-    if declared is None or _outline(declared) != _outline(signature):
-        return unsupported("LeetCode's driver does not pass the test's input straight to the answer", signature.name)
-    return signature
+    if declared and _outline(declared) == _outline(signature):
+        return signature
+    return (declared and _with_nodes_named(signature, declared)) or unsupported(
+        "LeetCode's driver does not pass the test's input straight to the answer", signature.name
+    )
+
+
+def _with_nodes_named(stated: Signature, declared: Signature) -> Signature | None:
+    """Where tests give a tree and integers but the answer takes the tree and nodes, each integer names a node. A node
+    that is returned is then named in the same way."""
+    if len(stated.parameters) != len(declared.parameters) or [p.type for p in stated.parameters[:1]] != ["TreeNode"]:
+        return None
+    named = [
+        (given.type, taken.type) == ("int", "TreeNode")
+        for given, taken in zip(stated.parameters, declared.parameters, strict=True)
+    ]
+
+    def retyped(node: str) -> Signature:
+        parameters = (
+            replace(p, type=node) if is_node else p for p, is_node in zip(stated.parameters, named, strict=True)
+        )
+        return replace(
+            stated, parameters=tuple(parameters), returns=node if stated.returns == "TreeNode" else stated.returns
+        )
+
+    return retyped("TreeNodeValue") if _outline(retyped("TreeNode")) == _outline(declared) else None
 
 
 def _stated(metadata: Record) -> Signature:

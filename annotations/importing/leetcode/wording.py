@@ -76,7 +76,7 @@ def infer_checker(statement: str, signature: Signature | None) -> Checker:
     depth = max(depth for depth, _ in results)
     kinds = {inner for _, inner in results}
     is_class = signature is not None and signature.shape is Shape.CLASS
-    one_value = depth == 0 and kinds <= {"int", "long", "double", "bool", "char", "void"}
+    one_value = depth == 0 and kinds <= {"int", "long", "double", "bool", "char", "void", "TreeNodeValue"}
     if not task and not one_value:
         return Checker(CheckerKind.SEVERAL_ANSWERS)
     if is_class and _mention(task, _RANDOM):
