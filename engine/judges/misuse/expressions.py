@@ -121,7 +121,7 @@ def invocation(flow: Flow, node: "Node") -> Reading:
         else:
             arguments.append((yield child))
     spelled = f"{method}({','.join(argument.key for argument in arguments)})"
-    key = flow.key(spelled if receiver.instance.is_this else f"{receiver.key}.{spelled}")
+    key = flow.key(f"{receiver.key}.{spelled}")
     result = Instance(name=method, null_tested=key in flow.null_tested)
     if method in ELEMENT_GETTERS:
         result.types = (element_type(receiver.instance),)

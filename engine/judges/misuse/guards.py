@@ -67,7 +67,7 @@ def _bound(wanted: Fact, call: Call) -> Iterator[Fact]:
 
 
 def _filled(template: str, chosen: dict[str, str]) -> str:
-    return _PLACEHOLDER.sub(lambda match: chosen[match[1]], template).removeprefix("this.")
+    return _PLACEHOLDER.sub(lambda match: chosen[match[1]], template)
 
 
 def _covers(fact: Fact, spare: int, call: Call, rule: Rule) -> bool:

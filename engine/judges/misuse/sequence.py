@@ -63,7 +63,7 @@ class Value(NamedTuple):
     """What an expression gives."""
 
     key: str
-    """The expression without spaces, casts and `this.`, so that two mentions of one thing are equal."""
+    """The expression without spaces and casts, so that two mentions of one thing are equal."""
     instance: Instance
     linear: Term | None = None
     holds: Facts = ()
