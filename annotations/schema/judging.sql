@@ -23,11 +23,9 @@ CREATE TABLE proposal_log (
 );
 CREATE INDEX proposal_log_problem ON proposal_log (problem);
 
--- Of a proposal's rows, the one of the highest generation stands.
 CREATE TABLE ruling_log (
     id TEXT PRIMARY KEY,
     proposal TEXT NOT NULL REFERENCES proposal_log (id) DEFERRABLE INITIALLY DEFERRED,
-    generation INTEGER NOT NULL,
     adopted INTEGER NOT NULL
 );
 CREATE INDEX ruling_log_proposal ON ruling_log (proposal);

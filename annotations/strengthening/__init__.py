@@ -1,0 +1,1 @@
+"""More hidden tests for a study's problems: proposed by a generator or a person, and adopted by the lead."""

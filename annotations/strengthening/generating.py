@@ -1,0 +1,94 @@
+"""Runs generators over a study's problems and stores what they yield as proposals."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.problems import get_problem, problem_ids
+from repairlab.annotations.strengthening.proposals import add_proposals
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.ids import digest
+from repairlab.engine.judges.execution.runner import Runner
+from repairlab.engine.judges.panel import core_count
+from repairlab.engine.languages.toolchain import ToolchainError, Unsupported
+from repairlab.engine.model.client import Model
+from repairlab.engine.model.failures import CallFailed
+from repairlab.engine.model.settings import ModelSettings
+from repairlab.engine.strengthening.asking import write_generator
+from repairlab.engine.strengthening.drawing import Unfit, draw_tests, trusted_references
+
+
+@dataclass(frozen=True)
+class Yield:
+    """What one problem's generator came to."""
+
+    problem: str
+    proposed: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+    unchecked: tuple[str, ...] = ()
+    skipped: str = ""
+
+
+def choose_problems(study: StudyFile, named: Collection[str], generator: Path | None) -> list[str]:
+    """The named problems; otherwise those with a reference solution, and with a script if `generator` is a folder."""
+    known = problem_ids(study)
+    if unknown := set(named) - set(known):
+        raise RepairlabError(
+            f"{study.path} has no problem {min(unknown)!r}. `repairlab export STUDY problems` lists them."
+        )
+    chosen = [
+        problem for problem in known if problem in named or (not named and get_problem(study, problem).references)
+    ]
+    if not chosen:
+        raise RepairlabError(f"No problem in {study.path} has a reference solution. Import some first.")
+    if generator and generator.is_file() and not named and len(chosen) > 1:
+        if not (chosen := [problem for problem in chosen if _file_name(problem) == generator.name]):
+            raise RepairlabError("One script serves one problem: name it with --problem, or give a folder of scripts.")
+    elif generator and generator.is_dir():
+        chosen = [problem for problem in chosen if (generator / _file_name(problem)).is_file()]
+        if not chosen:
+            raise RepairlabError(f"{generator} has no script for these problems. Name each one PROBLEM.py.")
+    return chosen
+
+
+def generate(
+    study: StudyFile, problems: Collection[str], source: Path | ModelSettings, count: int, seed: int, jobs: int | None
+) -> Iterator[Yield]:
+    """Yield in the order given. A model's script that worked is used again, not asked for twice."""
+
+    def work(problem_id: str) -> Yield:
+        problem = get_problem(study, problem_id)
+        try:
+            references = trusted_references(runner, problem)
+            if isinstance(source, Path):
+                path = source / _file_name(problem_id) if source.is_dir() else source
+                author, script = "", path.read_text(encoding="utf-8-sig", errors="replace")
+            else:
+                assert model
+                stored = "SELECT code FROM generator_log WHERE problem = ? AND model = ? ORDER BY id"
+                author = source.model
+                script = study.value(stored, [problem_id, author]) or write_generator(model, problem)
+            drawn = draw_tests(runner, references, script, count, seed, needs_valid=bool(author))
+        except (Unfit, Unsupported, ToolchainError, CallFailed) as error:
+            return Yield(problem_id, skipped=str(error))
+        origin = f"generator-{digest(problem_id, author, script)[:10]}"
+        with study.transaction():
+            if drawn.tests:
+                study.append("generator_log", {"id": origin, "problem": problem_id, "model": author, "code": script})
+            proposed = add_proposals(study, problem_id, [replace(test, source=origin) for test in drawn.tests])
+        return Yield(problem_id, proposed, drawn.dropped, drawn.unchecked)
+
+    with ExitStack() as stack:
+        pool = ThreadPoolExecutor(jobs or core_count())
+        stack.callback(pool.shutdown, cancel_futures=True)
+        runner = stack.enter_context(Runner())
+        model = None if isinstance(source, Path) else stack.enter_context(Model(source))
+        yield from pool.map(work, problems)
+
+
+def _file_name(problem_id: str) -> str:
+    return f"{problem_id.replace('/', '-')}.py"

@@ -1,0 +1,70 @@
+"""Tests this machine's confinement and toolchains by using them."""
+
+import socket
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from repairlab.engine.errors import CannotJudge, RepairlabError
+from repairlab.engine.judges.execution.judge import judge_answer
+from repairlab.engine.judges.execution.runner import Runner
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Limits, Parameter, Problem, Shape, Signature, Test
+from repairlab.engine.sandbox import Confinement
+from repairlab.engine.verdicts import Status
+
+_ADD = Signature(Shape.FUNCTION, "add", (Parameter("a", "int"), Parameter("b", "int")), "int")
+_PROBE = Path(__file__).with_name("probe.py")
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    subject: str
+    sound: bool
+    detail: str
+
+
+def examine() -> Iterator[Diagnosis]:
+    with Runner() as runner:
+        try:
+            yield _confinement(runner)
+        except CannotJudge as error:
+            yield Diagnosis("Confinement", False, str(error))
+            return
+        for language in Language:
+            yield _toolchain(runner, language)
+
+
+def _confinement(runner: Runner) -> Diagnosis:
+    """A program tries a file and a listener that are made here for the purpose."""
+    confinement = runner.sandbox.confinement
+    if confinement is Confinement.NONE:
+        return Diagnosis("Confinement", False, "None, by your choice: generated code runs with your own rights.")
+    with tempfile.TemporaryDirectory() as folder, socket.create_server(("127.0.0.1", 0)) as listener:
+        private = Path(folder, "private")
+        private.touch()
+        given = f'["{private}",{listener.getsockname()[1]}]'
+        try:
+            ran = runner.python.run(_PROBE.read_text("utf-8"), Signature(Shape.FUNCTION, "escapes"), [given], Limits())
+        except RepairlabError as error:
+            return Diagnosis("Confinement", False, f"{confinement}: {error}")
+    [outcome] = ran.outcomes
+    if outcome.failure or outcome.value:
+        fault = outcome.error or f"a test program could {', '.join(outcome.value)}"
+        return Diagnosis("Confinement", False, f"{confinement} does not hold: {fault}. Judge on another machine.")
+    return Diagnosis("Confinement", True, f"{confinement}; files, the network and new processes are refused")
+
+
+def _toolchain(runner: Runner, language: Language) -> Diagnosis:
+    """The sample must pass a true test and fail a false one."""
+    problem = Problem("add", signature=_ADD, tests=(Test("[2,3]", "5"), Test("[20,30]", "0")))
+    try:
+        verdict = judge_answer(runner, Answer(problem, language, runner.toolchain(language).sample()))
+    except RepairlabError as error:
+        return Diagnosis(language.display_name, False, str(error))
+    if verdict.status is Status.WRONG_ANSWER and verdict.passed == 1:
+        return Diagnosis(language.display_name, True, verdict.toolchain)
+    found = f"{verdict.toolchain} gave {verdict.status} for a right answer. " if verdict.status.decided else ""
+    return Diagnosis(language.display_name, False, found + verdict.message)

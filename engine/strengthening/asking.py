@@ -1,0 +1,33 @@
+"""Has a model write a generator script."""
+
+import json
+from pathlib import Path
+
+import jinja2
+
+from repairlab.engine.attempts import Message
+from repairlab.engine.languages import Language
+from repairlab.engine.model.client import Model
+from repairlab.engine.problems import Problem, Shape
+from repairlab.engine.replies import candidate_code, extract_code
+
+_TEMPLATE = Path(__file__).with_name("generator.md.jinja")
+_EXAMPLES, _LONGEST_EXAMPLE = 3, 500
+
+
+def write_generator(model: Model, problem: Problem) -> str:
+    """The model sees the statement and the examples' inputs: no hidden test, answer or reference solution."""
+    assert problem.signature
+    shape = problem.signature.shape
+    examples = [test.input for test in problem.tests if not test.hidden and len(test.input) <= _LONGEST_EXAMPLE]
+    inputs = [
+        repr(text if shape is Shape.STDIO else json.loads(text)) for text in examples if shape is not Shape.ASSERTS
+    ]
+    starter = problem.starter_code.get(Language.PYTHON) or next(iter(problem.starter_code.values()), "")
+    template = jinja2.Template(_TEMPLATE.read_text(encoding="utf-8"), trim_blocks=True)
+    prompt = template.render(problem=problem, shape=shape, starter=starter, inputs=inputs[:_EXAMPLES])
+    reply = model.complete([Message("user", prompt)]).text
+    blocks = [
+        block for block in candidate_code(reply, Language.PYTHON) if "def generate" in block or "def valid" in block
+    ]
+    return "\n\n".join(blocks) or extract_code(reply, Language.PYTHON)

@@ -1,0 +1,174 @@
+"""From a generator script to tests that a problem's reference solutions agree on."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.judges.execution.bench import as_test, outputs
+from repairlab.engine.judges.execution.grading import as_text, grade
+from repairlab.engine.judges.execution.inputs import check_types, read_input, typed_input
+from repairlab.engine.judges.execution.judge import judge_answer, obstacle
+from repairlab.engine.judges.execution.runner import Runner
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.languages import Language
+from repairlab.engine.languages.python.toolchain import Surroundings
+from repairlab.engine.languages.toolchain import Outcome
+from repairlab.engine.problems import CheckerKind, JudgeKind, Limits, Problem, Shape, Signature, Test
+from repairlab.engine.strengthening.constraints import Constraints, read_constraints
+from repairlab.engine.verdicts import Status
+
+_DRIVER = Path(__file__).with_name("driver.py")
+_DRAWS_PER_TEST = 3
+_LONGEST = 2_000_000
+_MOST_REFERENCES = 3
+_TIME_SHARE = 1 / 3
+"""A reference must be well inside the limit, or a slightly slower right answer would fail."""
+
+
+class Unfit(RepairlabError):
+    """This problem cannot be strengthened, or not with this script. Others still can."""
+
+
+@dataclass(frozen=True)
+class Drawn:
+    tests: tuple[Test, ...]
+    dropped: Counter[str]
+    """How many inputs were left out, by reason."""
+    unchecked: tuple[str, ...]
+    """Constraints of the statement that nothing checked."""
+
+
+def trusted_references(runner: Runner, problem: Problem) -> list[Answer]:
+    """The reference solutions that pass the tests so far. Raises `Unfit` if the problem cannot be strengthened."""
+    answers = [Answer(problem, reference.language, reference.code) for reference in problem.references]
+    if problem.kind is not JudgeKind.TESTS or not answers:
+        raise Unfit("It has no reference solution.")
+    if problem.checker and problem.checker.kind is CheckerKind.SEVERAL_ANSWERS:
+        raise Unfit("Several answers are valid and it has no checker, so more tests would decide nothing.")
+    answers.sort(key=lambda answer: answer.language is not Language.PYTHON)
+    trusted, complaint = [], ""
+    for answer in answers[:_MOST_REFERENCES]:
+        if reason := obstacle(answer, needs_tests=False):
+            complaint = reason
+        elif problem.tests and (verdict := judge_answer(runner, answer)).status is not Status.ACCEPTED:
+            complaint = f"Its reference solution gets {verdict.status} on the tests it has. {verdict.message}".strip()
+        else:
+            trusted.append(answer)
+    if not trusted:
+        raise Unfit(complaint)
+    return trusted
+
+
+def draw_tests(
+    runner: Runner, references: Sequence[Answer], script: str, count: int, seed: int, *, needs_valid: bool = False
+) -> Drawn:
+    """Up to `count` new tests. With `needs_valid`, the script must bring its own check of the constraints."""
+    problem = references[0].problem
+    signature = problem.signature
+    assert signature
+    examples = [] if signature.shape is Shape.ASSERTS else [t for t in problem.tests if not t.hidden]
+    given = [read_input(signature, test.input) for test in examples]
+    if any(
+        outcome.value is False or outcome.failure for outcome in _run(runner, script, "_valid", [[g] for g in given])
+    ):
+        raise Unfit("The script's valid() rejects one of the problem's own examples.")
+    parameters = signature.parameters if signature.shape is Shape.FUNCTION else ()
+    constraints = read_constraints(problem.statement, parameters, given if parameters else ())
+
+    draws = count * _DRAWS_PER_TEST
+    seeds = [[seed * 1_000_003 + number, signature.shape is Shape.ASSERTS] for number in range(draws)]
+    drawn = _run(runner, script, "_draw", seeds)
+    if all(outcome.failure for outcome in drawn):
+        raise Unfit(f"The script failed. {drawn[0].error}")
+    validated = any(not outcome.failure and outcome.value[1] is not None for outcome in drawn)
+    if needs_valid and not validated:
+        raise Unfit("The script does not define valid(input).")
+
+    dropped: Counter[str] = Counter()
+    seen = {test.input for test in problem.tests}
+    inputs: list[str] = []
+    for outcome in drawn:
+        if len(inputs) == count:
+            break
+        try:
+            text = _admitted(signature, constraints, outcome)
+        except (ValueError, RepairlabError) as error:
+            dropped[str(error)] += 1
+            continue
+        if text in seen:
+            dropped["repeats another input"] += 1
+        else:
+            seen.add(text)
+            inputs.append(text)
+    tests = _answered(runner, references, inputs, dropped)
+    known = {test.id for test in problem.tests} | set(problem.withdrawn_tests)
+    return Drawn(
+        tuple(test for test in tests if test.id not in known), dropped, () if validated else constraints.unread
+    )
+
+
+def _run(runner: Runner, script: str, function: str, calls: Sequence[object]) -> Sequence[Outcome]:
+    driver = Surroundings(setup=_DRIVER.read_text(encoding="utf-8"))
+    inputs = [json.dumps(call) for call in calls]
+    ran = runner.python.run(script, Signature(Shape.FUNCTION, function), inputs, Limits(cpu_seconds=10), driver)
+    if ran.compile_error:
+        raise Unfit(f"The script does not compile. {ran.compile_error}")
+    return ran.outcomes
+
+
+def _admitted(signature: Signature, constraints: Constraints, outcome: Outcome) -> str:
+    """The text of a drawn input. Raises ValueError with the reason to leave it out."""
+    if outcome.failure:
+        raise ValueError(f"the script failed ({outcome.error.splitlines()[0]})")
+    value, valid = outcome.value
+    if valid is False:
+        raise ValueError("rejected by the script's valid()")
+    if signature.shape in (Shape.STDIO, Shape.ASSERTS):
+        if not isinstance(value, str):
+            raise ValueError("it is not text")
+        text = typed_input(signature, value)
+    else:
+        text = as_text(value, signature.shape)
+        check_types(signature, read_input(signature, text))
+        if line := constraints.broken_by(value):
+            raise ValueError(f"breaks {line}")
+    if len(text) > _LONGEST:
+        raise ValueError(f"it is over {_LONGEST:,} characters long")
+    return text
+
+
+def _answered(runner: Runner, references: Sequence[Answer], inputs: list[str], dropped: Counter[str]) -> list[Test]:
+    first, problem = references[0], references[0].problem
+    assert problem.signature
+    allowed = (problem.limits or Limits()).cpu_seconds * _TIME_SHARE
+    tests = []
+    for text, ran in zip(inputs, outputs(runner, first, inputs), strict=True):
+        if ran.result.status is not Status.ACCEPTED:
+            dropped[f"the reference gets {ran.result.status}"] += 1
+        elif ran.outcome.cpu_seconds > allowed:
+            dropped["the reference is too near the time limit"] += 1
+        elif ran.outcome.value is None and problem.signature.returns not in ("any", "TreeNodeValue"):
+            dropped["the reference returns nothing"] += 1
+        else:
+            try:
+                tests.append(as_test(problem, text, ran.result.actual))
+            except RepairlabError:
+                dropped["the reference's output cannot be written down"] += 1
+    # The first runs again too, in another order, which shows up an output that depends on earlier calls.
+    for reference in references:
+        agreed = _passed(runner, reference, tests)
+        dropped["the references disagree"] += len(tests) - len(agreed)
+        tests = agreed
+    dropped += Counter()  # removes the zeros
+    return tests
+
+
+def _passed(runner: Runner, reference: Answer, tests: list[Test]) -> list[Test]:
+    if not tests:
+        return []
+    graded = grade(runner, replace(reference, problem=replace(reference.problem, tests=tuple(tests)))).tests
+    passed = {each.result.test.partition(".")[0] for each in graded if each.result.status is Status.ACCEPTED}
+    return [test for test in tests if test.id in passed]

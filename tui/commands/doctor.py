@@ -1,0 +1,23 @@
+"""`repairlab doctor`."""
+
+import click
+
+from repairlab.tui.confinement import unconfined_option
+
+
+@click.command("doctor")
+@unconfined_option
+def command() -> None:
+    """Test the confinement and each language's toolchain, and say what to install.
+
+    Exits with 1 if no code can be judged here. A missing compiler only stops its own language from being judged.
+    """
+    from repairlab.engine.judges.execution.doctor import examine
+    from repairlab.engine.sandbox.confinement import Confinement, choose
+
+    sound = {}
+    for diagnosis in examine():
+        sound[diagnosis.subject] = diagnosis.sound
+        click.echo(f"{diagnosis.subject:<13}{'ok' if diagnosis.sound else 'PROBLEM':<9}{diagnosis.detail}")
+    if not sound.get("Python") or not (sound["Confinement"] or choose() is Confinement.NONE):
+        raise click.ClickException("Code cannot be judged safely here. Importing, labelling and reports still work.")
