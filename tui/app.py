@@ -1,0 +1,105 @@
+"""The Textual app: it holds the study, opens screens, and hands each key to the screen on top."""
+
+import importlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from textual import events
+from textual.app import App
+from textual.screen import Screen
+
+from repairlab.annotations import Study
+from repairlab.engine.errors import RepairlabError
+from repairlab.tui import themes
+from repairlab.tui.keys import Key, load_keymap
+from repairlab.tui.preferences import recall, remember
+from repairlab.tui.widgets.dialogs import Dialog, Failure
+from repairlab.tui.widgets.keyed import KeyedScreen
+from repairlab.tui.widgets.page import COMMON_KEYS, Page
+
+
+@dataclass(frozen=True)
+class Destination:
+    """A screen beside the review screen: a `Page` made from `(study, annotator)`, imported when it is opened."""
+
+    name: str
+    key: str
+    description: str
+    page: str
+
+
+SCREENS = (
+    Destination("adjudication", "A", "Adjudication: settle disagreements", "adjudication.screen:AdjudicationScreen"),
+    Destination("pairs", "P", "Pairs: check problems across the cutoff", "pairs.screen:PairScreen"),
+    Destination("agreement", "K", "Agreement between annotators", "agreement.screen:AgreementScreen"),
+)
+
+
+class RepairlabApp(App[None]):
+    TITLE = "repairlab"
+    ENABLE_COMMAND_PALETTE = False
+    CSS = """
+    .behind-zoom { display: none !important; }
+    .zoomed { width: 1fr !important; height: 1fr !important; max-width: 100% !important; max-height: 100% !important; }
+    """
+
+    def __init__(self, study: Study, annotator: str, home: Page) -> None:
+        plain = bool(os.environ.get("NO_COLOR"))
+        super().__init__(ansi_color=plain)
+        self.study, self.annotator, self.home = study, annotator, home
+        self.screen_keys = [Key(screen.name, screen.key, screen.description, group="Screens") for screen in SCREENS]
+        self.keymap = load_keymap(["everywhere", "review", *(screen.name for screen in SCREENS)])
+        self.keys_of(home)
+        self.animation_level = "none"
+        for theme in themes.THEMES:
+            self.register_theme(theme)
+        self.theme = themes.PLAIN if plain else themes.LIGHT if recall("theme") == "light" else themes.DARK
+
+    def keys_of(self, page: Page) -> list[Key]:
+        """A page's keys as the user has bound them. Asking before the page opens finds mistakes in the keys file."""
+        return self.keymap.bind({page.SECTION: page.KEYS, "everywhere": [*COMMON_KEYS, *self.screen_keys]})
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.home
+
+    async def on_event(self, event: events.Event) -> None:
+        if not isinstance(event, events.Key | events.Paste):
+            await super().on_event(event)
+        elif isinstance(screen := self.screen, KeyedScreen):
+            await screen.ready.wait()
+            with self.reporting():
+                if isinstance(event, events.Paste):
+                    screen.take_paste(event.text)
+                else:
+                    await screen.take_key(event)
+
+    @contextmanager
+    def reporting(self, title: str = "That did not work") -> Iterator[None]:
+        """Turn an expected failure into a dialog, which also stops the keys typed after the one that failed."""
+        try:
+            yield
+        except RepairlabError as error:
+            self.open(Failure(str(error), title))
+
+    def open(self, screen: KeyedScreen) -> None:
+        if isinstance(self.screen, Dialog) and self.screen.finishing:
+            self.screen.close()
+        self.push_screen(screen)
+
+    def go_to(self, name: str) -> None:
+        module, _, class_name = next(screen.page for screen in SCREENS if screen.name == name).partition(":")
+        page: Page = getattr(importlib.import_module(f"repairlab.tui.{module}"), class_name)(self.study, self.annotator)
+        self.keys_of(page)
+        self.go_home()
+        self.open(page)
+
+    def go_home(self) -> None:
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+
+    def switch_theme(self) -> None:
+        if self.theme != themes.PLAIN:
+            self.theme = themes.LIGHT if self.theme == themes.DARK else themes.DARK
+            remember("theme", "light" if self.theme == themes.LIGHT else "dark")

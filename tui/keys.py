@@ -1,0 +1,108 @@
+"""Keys, and the user's file that rebinds them."""
+
+import tomllib
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from platformdirs import user_config_path
+from textual import events
+from textual.keys import Keys
+
+from repairlab.engine.errors import RepairlabError
+
+_NAMED_KEYS = {key.value for key in Keys} | {"space"}
+_SHORT_NAMES = {
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "escape": "esc",
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+}
+
+
+@dataclass(frozen=True)
+class Key:
+    """A key of a screen. It calls the screen's `action_NAME`, and the user rebinds it by `name`."""
+
+    name: str
+    keys: str
+    """Characters or Textual's names of keys, separated by spaces; empty for an entry of the palette alone."""
+    description: str
+    hint: str = ""
+    """A word for the bottom row of the screen."""
+    group: str = ""
+    """Its heading in the help."""
+
+
+@dataclass(frozen=True)
+class Command:
+    """A key together with what it does."""
+
+    key: Key
+    run: Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Keymap:
+    """The user's keys, by section and name."""
+
+    sections: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+    def bind(self, keys: Mapping[str, Sequence[Key]]) -> list[Key]:
+        """The keys of some sections that are live together. A key that the user gives away loses its default use."""
+        chosen: dict[Key, str] = {}
+        for section, defaults in keys.items():
+            by_name = {key.name: key for key in defaults}
+            for name, value in self.sections.get(section, {}).items():
+                if name not in by_name:
+                    raise RepairlabError(f"{keys_file()}: [{section}] has no {name!r}. It has {', '.join(by_name)}.")
+                chosen[by_name[name]] = value
+        taken = [press for value in chosen.values() for press in value.split()]
+        if twice := sorted({press for press in taken if taken.count(press) > 1}):
+            raise RepairlabError(f"{keys_file()}: {twice[0]!r} is given to two actions. Change one of them.")
+        return [
+            replace(key, keys=chosen.get(key, " ".join(press for press in key.keys.split() if press not in taken)))
+            for defaults in keys.values()
+            for key in defaults
+        ]
+
+
+def keys_file() -> Path:
+    return user_config_path("repairlab") / "keys.toml"
+
+
+def load_keymap(sections: Collection[str]) -> Keymap:
+    path = keys_file()
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return Keymap()
+    except ValueError as error:
+        raise RepairlabError(f"{path} is not valid TOML: {error}. Correct it or remove it.") from error
+    for section, table in tables.items():
+        if section not in sections or not isinstance(table, dict):
+            raise RepairlabError(f"{path}: {section!r} is not a section. Put keys under one of {', '.join(sections)}.")
+    return Keymap({section: {name: _presses(name, table[name]) for name in table} for section, table in tables.items()})
+
+
+def _presses(name: str, value: object) -> str:
+    presses = value if isinstance(value, list) else [value]
+    for press in presses:
+        if not isinstance(press, str) or not (press in _NAMED_KEYS or (len(press) == 1 and not press.isspace())):
+            raise RepairlabError(
+                f'{keys_file()}: {press!r}, for {name}, is not a key. Write a character, or a name such as "ctrl+n", '
+                '"space" or "f5".'
+            )
+    return " ".join(presses)
+
+
+def pressed(event: events.Key) -> str:
+    """A key press as `Key.keys` spells it."""
+    return event.character if event.is_printable and event.character and event.character != " " else event.key
+
+
+def shown(press: str) -> str:
+    return _SHORT_NAMES.get(press, press)

@@ -1,0 +1,59 @@
+"""A single row of text, parts of which can be clicked."""
+
+from collections.abc import Callable, Sequence
+
+from textual import events
+from textual.strip import Strip
+from textual.widget import Widget
+
+from repairlab.tui.widgets.text import Text, fit, spans, strip, width_of
+
+Button = tuple[Text, Callable[[], object] | None]
+
+
+class Bar(Widget):
+    DEFAULT_CSS = "Bar { height: 1; }"
+    ALLOW_SELECT = False
+
+    def __init__(self, under: str = "", *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._under = under
+        self._buttons: Sequence[Button] = ()
+        self._right: Button = ("", None)
+        self._keep = 0
+
+    def show(self, text: Text, right: Text = "") -> None:
+        self.show_buttons([(text, None)], (right, None))
+
+    def show_buttons(self, buttons: Sequence[Button], right: Button = ("", None), keep: int = 0) -> None:
+        """Buttons that do not fit are left out, but never the one at index `keep`."""
+        self._buttons, self._right, self._keep = buttons, right, keep
+        self.refresh()
+
+    def _fitting(self) -> list[Button]:
+        room = self.size.width - width_of(self._right[0])
+        widths = [width_of(text) for text, _ in self._buttons]
+        first, last = 0, len(widths)
+        while first < self._keep and sum(widths[first : self._keep + 2]) + 2 > room:
+            first += 1
+        while last > self._keep + 1 and sum(widths[first:last]) + 2 * bool(first) > room:
+            last -= 1
+        more: list[Button] = [([(" ‹", "dim")], None)] if first else []
+        return [*more, *self._buttons[first:last]]
+
+    def render_line(self, y: int) -> Strip:
+        text = [span for label, _ in self._fitting() for span in spans(label)]
+        return strip(fit(text, self.size.width, self._under, self._right[0]), self.app.theme, self.size.width)
+
+    def on_click(self, event: events.Click) -> None:
+        press, edge = None, 0
+        if event.x >= self.size.width - width_of(self._right[0]):
+            press = self._right[1]
+        else:
+            for text, action in self._fitting():
+                if edge <= event.x < edge + width_of(text):
+                    press = action
+                edge += width_of(text)
+        if press:
+            # On the app's queue, a click keeps its place among the keys.
+            self.app.call_later(press)

@@ -1,0 +1,231 @@
+"""A pane that shows one version of some code, or the difference between two."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from textual.geometry import Region
+from textual.strip import Strip
+
+from repairlab.engine.analysis.diffs import Row, diff_lines, diff_words
+from repairlab.engine.languages import Language
+from repairlab.tui.widgets.highlight import Source, source
+from repairlab.tui.widgets.pane import Pane
+from repairlab.tui.widgets.text import Span, Text, cut, fit, overlay, visible, wrap
+
+_OLD, _NEW = 0, 1
+_CHANGES = (("-", "bad", "removed"), ("+", "good", "added"))
+_NARROWEST_SPLIT = 110
+
+
+@dataclass(frozen=True)
+class Code:
+    """Some code and what is known about its lines, which count from 1."""
+
+    text: str
+    language: Language
+    marked: Collection[int] = ()
+    """Lines that a person marked."""
+    shaded: Collection[int] = ()
+    notes: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """Errors and findings, shown under their lines."""
+
+
+class _Cell(NamedTuple):
+    """A line of one version, or one row of a note on that line."""
+
+    side: int
+    line: int
+    row: Row
+    note: str | None = None
+
+
+class CodePane(Pane):
+    def __init__(self, title: Text = "", *, id: str | None = None) -> None:
+        super().__init__(title, id=id)
+        self.side_by_side: bool | None = None
+        """None leaves it to the pane's width."""
+        self.cursor: int | None = None
+        """A line of the newer version, from 1, while lines are being chosen."""
+        self.on_line: Callable[[int], None] | None = None
+        """Hears of a click on a line of the newer version."""
+        self.left = 0
+        self._versions: dict[int, Code] = {}
+        self._sources: dict[int, Source] = {}
+        self._diff: list[Row] = []
+        self._rows: list[tuple[_Cell | None, ...]] = []
+        self._laid_out: tuple[int, bool] | None = None
+        self._seeking = False
+
+    def show(self, code: Code | None, old: Code | None = None, *, keep_place: bool = False) -> None:
+        """Show `code`, as a diff if `old` is given, scrolled to the first change or note."""
+        self._versions = {side: version for side, version in enumerate((old, code)) if version and code}
+        self._sources = {side: source(version.text, version.language) for side, version in self._versions.items()}
+        lines = self._sources[_NEW].raw_lines if code else []
+        if self.is_diff:
+            self._diff = diff_lines(self._sources[_OLD].raw_lines, lines)
+        else:
+            self._diff = [Row(None, index) for index in range(len(lines))]
+        self._laid_out = None
+        if not keep_place:
+            self.top = self.left = 0
+            self._seeking = True
+        self.refresh()
+
+    @property
+    def is_diff(self) -> bool:
+        return _OLD in self._versions
+
+    @property
+    def is_split(self) -> bool:
+        wide = self.size.width >= _NARROWEST_SPLIT
+        return self.is_diff and (wide if self.side_by_side is None else self.side_by_side)
+
+    @property
+    def changes(self) -> tuple[int, int]:
+        """How many lines were added, and how many removed."""
+        changed = [row for row in self._diff if row.changed]
+        return sum(row.new is not None for row in changed), sum(row.old is not None for row in changed)
+
+    def toggle_layout(self) -> None:
+        self.side_by_side = not self.is_split
+        self._seeking = True
+        self.refresh()
+
+    def jump(self, direction: int) -> bool:
+        """Bring the next (1) or previous (-1) change or note to the top; False if there is none."""
+        last_top = max(self.row_count() - self.rows_in_view, 0)
+        tops = [min(max(stop - 2, 0), last_top) for stop in self._stops()]
+        ahead = [top for top in tops[::direction] if (top - self.top) * direction > 0]
+        if ahead:
+            self.scroll_rows(ahead[0] - self.top)
+        return bool(ahead)
+
+    def first_line_in_view(self) -> int:
+        self.row_count()
+        cells = (row[-1] for row in self._rows[self.top :])
+        return next((cell.line + 1 for cell in cells if cell and cell.side == _NEW), 1)
+
+    def move(self, rows: int) -> None:
+        if self.cursor is None:
+            self.scroll_rows(rows)
+            return
+        self.cursor = max(1, min(self.cursor + rows, len(self._sources[_NEW].lines)))
+        self.row_count()
+        self.reveal(next((at for at, row in enumerate(self._rows) if self._is_cursor(row[-1])), 0))
+
+    def pan(self, columns: int) -> None:
+        widest = max((lines.width for lines in self._sources.values()), default=0)
+        self.left = max(0, min(self.left + columns, widest + 1 - self._code_width()))
+        self.refresh()
+
+    def click_row(self, index: int) -> None:
+        cell = self._rows[index][-1]
+        if self.on_line and cell and cell.side == _NEW:
+            self.on_line(cell.line + 1)
+
+    def row_count(self) -> int:
+        if self._laid_out != (self.size.width, self.is_split):
+            self._laid_out = (self.size.width, self.is_split)
+            self._rows = self._split_rows() if self.is_split else self._unified_rows()
+        if self._seeking and self.size.height:
+            self._seeking = False
+            first = next(iter(self._stops()), 0)
+            self.top = 0 if first < self.rows_in_view - 3 else first - self.rows_in_view // 3
+        self.top = max(0, min(self.top, len(self._rows) - self.rows_in_view))
+        return len(self._rows)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self.row_count()
+        in_view = self._rows[self.top : self.top + self.rows_in_view]
+        last_lines = {cell.side: cell.line for row in in_view for cell in row if cell}
+        reached = [self._sources[side].colour_towards(line) for side, line in last_lines.items()]
+        if not all(reached):
+            # Far down a long file, the text is shown at once and its colours follow.
+            self.set_timer(0.01, self.refresh)
+        return super().render_lines(crop)
+
+    def draw_row(self, index: int, width: int) -> list[Span]:
+        row = self._rows[index]
+        if len(row) == 1:
+            return self._draw(row[0], width)
+        half = (width - 1) // 2
+        return [*self._draw(row[0], half), ("│", "frame"), *self._draw(row[1], width - 1 - half)]
+
+    def _draw(self, cell: _Cell | None, width: int) -> list[Span]:
+        if cell is None:
+            return fit("", width)
+        if cell.note is not None:
+            return fit([" " * self._gutter_width(), (cell.note, "warn")], width)
+        version, number = self._versions[cell.side], cell.line + 1
+        sign, ink, under = _CHANGES[cell.side] if cell.row.changed else (" ", "", "")
+        mark = (" ", "")
+        if number in version.shaded:
+            mark, under = ("░", "warn"), under or "shaded"
+        if number in version.notes:
+            mark = ("!", "bold bad")
+        if number in version.marked:
+            mark, under = ("●", "bold warn"), under or "shaded"
+        if self._is_cursor(cell):
+            sign, ink, under = "▸", "", "cursor"
+        parts = self._sources[cell.side].line(cell.line)
+        if cell.row.edited and cell.row.old is not None and cell.row.new is not None:
+            words = diff_words(self._sources[_OLD].lines[cell.row.old], self._sources[_NEW].lines[cell.row.new])
+            parts = overlay(parts, words[cell.side], f"{_CHANGES[cell.side][2]}-word")
+        gutter = [
+            mark,
+            (f"{number:>{self._gutter_width() - 4}} ", "dim"),
+            (sign, ink),
+            ("‹" if self.left else " ", "dim"),
+        ]
+        return fit([*gutter, *cut(parts, self.left, self.left + 2 * width)], width, under)
+
+    def _is_cursor(self, cell: _Cell | None) -> bool:
+        return cell is not None and cell.side == _NEW and cell.line + 1 == self.cursor and cell.note is None
+
+    def _gutter_width(self) -> int:
+        return 4 + len(str(max((len(lines.lines) for lines in self._sources.values()), default=0)))
+
+    def _code_width(self) -> int:
+        return (self.columns_in_view // 2 - 1 if self.is_split else self.columns_in_view) - self._gutter_width()
+
+    def _cells(self, side: int, row: Row) -> list[_Cell]:
+        line = row.new if side == _NEW else row.old
+        if line is None:
+            return []
+        cells = [_Cell(side, line, row)]
+        for note in map(visible, self._versions[side].notes.get(line + 1, ())):
+            rows = wrap(note, max(self._code_width() - 2, 10))
+            cells += (_Cell(side, line, row, ("  " if start else "└ ") + note[start:end]) for start, end in rows)
+        return cells
+
+    def _split_rows(self) -> list[tuple[_Cell | None, ...]]:
+        rows: list[tuple[_Cell | None, ...]] = []
+        for row in self._diff:
+            old, new = self._cells(_OLD, row), self._cells(_NEW, row)
+            rows += (
+                tuple(side[at] if at < len(side) else None for side in (old, new))
+                for at in range(max(len(old), len(new)))
+            )
+        return rows
+
+    def _unified_rows(self) -> list[tuple[_Cell | None, ...]]:
+        rows: list[tuple[_Cell | None, ...]] = []
+        for changed, group in groupby(self._diff, lambda row: row.changed):
+            block = list(group)
+            for side in (_OLD, _NEW) if changed else (_NEW,):
+                rows += ((cell,) for row in block for cell in self._cells(side, row))
+        return rows
+
+    def _stops(self) -> list[int]:
+        """The rows where a change begins, or that have a note."""
+        stops, in_change = [], False
+        for index, row in enumerate(self._rows):
+            cell = row[-1] or row[0]
+            if cell and cell.note is None:
+                noted = cell.line + 1 in self._versions[cell.side].notes
+                if noted or (cell.row.changed and not in_change):
+                    stops.append(index)
+                in_change = cell.row.changed
+        return stops

@@ -1,0 +1,198 @@
+"""What every full screen has: a header, a line for messages, key hints, help, the palette, and moving among panes."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, ClassVar, cast
+
+from textual import events
+from textual.app import ComposeResult
+
+from repairlab.tui.keys import Command, Key, keys_file, pressed, shown
+from repairlab.tui.widgets.bar import Bar, Button
+from repairlab.tui.widgets.dialogs import Option, Picker, Reader
+from repairlab.tui.widgets.keyed import KeyedScreen
+from repairlab.tui.widgets.pane import Pane
+from repairlab.tui.widgets.text import Paragraph, Text
+
+if TYPE_CHECKING:
+    from repairlab.tui.app import RepairlabApp
+
+_MOVES = {
+    "down": ("down", "Scroll down"),
+    "up": ("up", "Scroll up"),
+    "page_down": ("pagedown", "Scroll a page down"),
+    "page_up": ("pageup", "Scroll a page up"),
+    "top": ("home", "Scroll to the top"),
+    "bottom": ("end", "Scroll to the bottom"),
+    "right": ("right", "Scroll long lines right"),
+    "left": ("left", "Scroll long lines left"),
+    "line_end": ("shift+right", "Scroll to the end of the longest line"),
+    "line_start": ("shift+left", "Scroll to the start of the lines"),
+}
+
+COMMON_KEYS = (
+    Key("next_pane", "tab", "Go to the next pane", group="Panes"),
+    Key("previous_pane", "shift+tab", "Go to the previous pane", group="Panes"),
+    Key("zoom", "z", "Zoom: fill the screen with this pane, or go back", group="Panes"),
+    *(Key(name, press, description, group="Panes") for name, (press, description) in _MOVES.items()),
+    Key("help", "? f1", "Help", group="App"),
+    Key("palette", "ctrl+p :", "Command palette", group="App"),
+    Key("theme", "T", "Switch between the dark and light themes", group="App"),
+    Key("back", "escape", "Go back", group="App"),
+    Key("quit", "q ctrl+q", "Quit, or leave this screen", group="App"),
+)
+
+
+class Page(KeyedScreen):
+    SECTION: ClassVar[str]
+    """Its section in the user's keys file, and its name in the app's table of screens."""
+    KEYS: ClassVar[Sequence[Key]] = ()
+    DEFAULT_CSS = "Page { overflow: hidden; }"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.header = Bar("bar", id="header")
+        self.message = Bar(id="message")
+        self.hints = Bar("bar", id="hints")
+
+    def compose_body(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def choices(self) -> Sequence[Command]:
+        """Keys that depend on what is shown, such as a codebook's. They win over all others."""
+        return ()
+
+    def introduction(self) -> Sequence[Paragraph | str]:
+        """What the help says before it lists the keys."""
+        return ()
+
+    def compose(self) -> ComposeResult:
+        yield self.header
+        yield from self.compose_body()
+        yield self.message
+        yield self.hints
+
+    def on_mount(self) -> None:
+        if self.focused is None:
+            self.focus_next()
+        self.show_hints()
+
+    @property
+    def workbench(self) -> "RepairlabApp":
+        return cast("RepairlabApp", self.app)
+
+    def open(self, screen: KeyedScreen) -> None:
+        self.workbench.open(screen)
+
+    def say(self, text: Text) -> None:
+        """Show a message until the next key."""
+        self.message.show(text)
+
+    def clickable(self, action: Callable[[], object]) -> Callable[[], None]:
+        """An action for the mouse: as after a key, a failure is shown and does not end the app."""
+
+        def guarded() -> None:
+            if self.app.screen is self:
+                with self.workbench.reporting():
+                    action()
+
+        return guarded
+
+    def commands(self) -> list[Command]:
+        return [*self.choices(), *self._bound]
+
+    def key_for(self, name: str) -> str:
+        """How to name an action's key in a message, whatever the user has bound it to."""
+        presses = next(self._presses(command) for command in self._bound if command.key.name == name)
+        return shown(presses[0]) if presses else "ctrl+p"
+
+    def show_hints(self) -> None:
+        """Call this when `choices` has changed."""
+        buttons = [self._button(command) for command in self.commands() if command.key.hint and self._presses(command)]
+        self.hints.show_buttons(buttons, ([(self.key_for("help"), "key"), " help "], self.clickable(self.action_help)))
+
+    async def take_key(self, event: events.Key) -> None:
+        press = pressed(event)
+        self.say("")
+        for command in self.commands():
+            if press in command.key.keys.split():
+                command.run()
+                return
+
+    def action_next_pane(self) -> None:
+        self._unzoom()
+        self.focus_next()
+
+    def action_previous_pane(self) -> None:
+        self._unzoom()
+        self.focus_previous()
+
+    def action_zoom(self) -> None:
+        if not self._unzoom() and self.focused:
+            path = self.focused.ancestors_with_self
+            for node in path[: path.index(self)]:
+                node.add_class("zoomed")
+                for sibling in node.parent.children if node.parent else ():
+                    sibling.set_class(sibling is not node and not isinstance(sibling, Bar), "behind-zoom")
+
+    def action_help(self) -> None:
+        self.open(Reader("Help", [*self.introduction(), *self._key_list()], also_closed_by="? f1"))
+
+    def action_palette(self) -> None:
+        options = [
+            Option(command.key.description, command.run, [(" ".join(map(shown, self._presses(command))), "key")])
+            for command in self.commands()
+            if command.key.name not in (*_MOVES, "palette")
+        ]
+        self.open(Picker("Commands", options))
+
+    def action_theme(self) -> None:
+        self.workbench.switch_theme()
+
+    def action_back(self) -> None:
+        if not self._unzoom():
+            self.workbench.go_home()
+
+    def action_quit(self) -> None:
+        self.workbench.go_home()
+
+    def _unzoom(self) -> bool:
+        zoomed = self.query(".zoomed, .behind-zoom")
+        was_zoomed = bool(zoomed)
+        zoomed.remove_class("zoomed", "behind-zoom")
+        return was_zoomed
+
+    @cached_property
+    def _bound(self) -> list[Command]:
+        screens = self.workbench.screen_keys
+        keys = self.workbench.keys_of(self)
+        actions: dict[str, Callable[[], object]] = {
+            key.name: partial(self.workbench.go_to, key.name) for key in screens
+        }
+        actions |= {name: partial(self._move, press) for name, (press, _) in _MOVES.items()}
+        return [Command(key, actions.get(key.name) or getattr(self, f"action_{key.name}")) for key in keys]
+
+    def _move(self, direction: str) -> None:
+        if isinstance(self.focused, Pane):
+            self.move_in(self.focused, direction)
+
+    def _presses(self, command: Command) -> list[str]:
+        """The keys of a command that no choice has taken over."""
+        taken = [choice.key.keys for choice in self.choices() if choice.key != command.key]
+        return [press for press in command.key.keys.split() if press not in taken]
+
+    def _button(self, command: Command) -> Button:
+        return [(f" {shown(self._presses(command)[0])}", "key"), f" {command.key.hint} "], self.clickable(command.run)
+
+    def _key_list(self) -> Iterator[Paragraph]:
+        groups: dict[str, list[Command]] = {}
+        for command in self.commands():
+            groups.setdefault(command.key.group or "Keys", []).append(command)
+        for group, commands in groups.items():
+            yield Paragraph([(group, "heading")])
+            for command in commands:
+                presses = " ".join(map(shown, self._presses(command))) or "(palette)"
+                name = f"  {command.key.name}" if command in self._bound else ""
+                yield Paragraph([command.key.description, (name, "frame")], (f"{presses:<13} ", "key"))
+            yield Paragraph()
+        yield Paragraph([(f"To rebind a key, use the faint name after it in {keys_file()}.", "dim")])

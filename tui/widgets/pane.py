@@ -1,0 +1,128 @@
+"""A framed, scrolling box that draws only the rows in view.
+
+It draws its own frame and scroll thumb, so new content repaints the pane and never lays the screen out again.
+"""
+
+from textual import events
+from textual.strip import Strip
+from textual.widget import Widget
+
+from repairlab.tui.widgets.text import Span, Text, fit, spans, strip, width_of
+
+_LIGHT_FRAME, _HEAVY_FRAME = "╭─╮│╰╯", "┏━┓┃┗┛"
+
+
+class Pane(Widget, can_focus=True):
+    DEFAULT_CSS = "Pane { width: 1fr; height: 1fr; }"
+    ALLOW_SELECT = False
+
+    def __init__(self, title: Text = "", *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.heading = title
+        self.aside: Text = ""
+        self.footnote: Text = ""
+        self.top = 0
+
+    def row_count(self) -> int:
+        raise NotImplementedError
+
+    def draw_row(self, index: int, width: int) -> list[Span]:
+        """One row, as made by `fit`."""
+        raise NotImplementedError
+
+    def click_row(self, index: int) -> None:
+        """The mouse was clicked on a row."""
+
+    def pan(self, columns: int) -> None:
+        """Scroll sideways, in a pane whose rows can be wider than it is."""
+
+    @property
+    def rows_in_view(self) -> int:
+        return max(self.size.height - 2, 1)
+
+    @property
+    def columns_in_view(self) -> int:
+        return max(self.size.width - 2, 1)
+
+    def set_title(self, title: Text, aside: Text = "", footnote: Text = "") -> None:
+        """The text in the frame: top left, top right and bottom right."""
+        self.heading, self.aside, self.footnote = title, aside, footnote
+        self.refresh()
+
+    def move(self, rows: int) -> None:
+        """What the arrow keys do: scroll, or move the cursor where there is one."""
+        self.scroll_rows(rows)
+
+    def scroll_rows(self, rows: int) -> None:
+        self.top = max(0, min(self.top + rows, self.row_count() - self.rows_in_view))
+        self.refresh()
+
+    def reveal(self, index: int, margin: int = 2) -> None:
+        """Scroll as little as shows a row with some rows around it."""
+        margin = min(margin, (self.rows_in_view - 1) // 2)
+        self.top = min(max(self.top, index + margin + 1 - self.rows_in_view), index - margin)
+        self.scroll_rows(0)
+
+    def render_line(self, y: int) -> Strip:
+        width, height = self.size
+        if width < 4:
+            return Strip.blank(width)
+        focused = self.screen.focused is self
+        corners, ink = (_HEAVY_FRAME, "accent") if focused else (_LIGHT_FRAME, "frame")
+        if y == 0:
+            row = _edge(corners[0], corners[1], corners[2], ink, width, self.heading, self.aside)
+        elif y == height - 1:
+            row = _edge(corners[4], corners[1], corners[5], ink, width, "", self.footnote)
+        else:
+            count, index = self.row_count(), self.top + y - 1
+            inside = self.draw_row(index, width - 2) if index < count else [(" " * (width - 2), "")]
+            side = (corners[3], ink)
+            row = [side, *inside, ("█", ink) if y - 1 in self._thumb(count) else side]
+        return strip(row, self.app.theme, width)
+
+    def _thumb(self, count: int) -> range:
+        view = self.rows_in_view
+        if count <= view:
+            return range(0)
+        length = max(1, view * view // count)
+        start = round(self.top / (count - view) * (view - length))
+        return range(start, start + length)
+
+    def on_resize(self) -> None:
+        self.scroll_rows(0)
+
+    def on_click(self, event: events.Click) -> None:
+        row, count = event.y - 1, self.row_count()
+        if not 0 <= row < self.rows_in_view:
+            return
+        if event.x == self.size.width - 1:
+            self.scroll_rows(round(row / max(self.rows_in_view - 1, 1) * (count - self.rows_in_view)) - self.top)
+        elif self.top + row < count:
+            self.click_row(self.top + row)
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._wheel(event, 1, sideways=event.shift or event.ctrl)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._wheel(event, -1, sideways=event.shift or event.ctrl)
+
+    def on_mouse_scroll_right(self, event: events.MouseScrollRight) -> None:
+        self._wheel(event, 1, sideways=True)
+
+    def on_mouse_scroll_left(self, event: events.MouseScrollLeft) -> None:
+        self._wheel(event, -1, sideways=True)
+
+    def _wheel(self, event: events.MouseEvent, direction: int, *, sideways: bool) -> None:
+        event.stop()
+        if sideways:
+            self.pan(4 * direction)
+        else:
+            self.scroll_rows(2 * direction)
+
+
+def _edge(first: str, line: str, last: str, ink: str, width: int, left: Text, right: Text) -> list[Span]:
+    room = width - 2
+    head = fit([" ", *spans(left), " "], min(width_of(left) + 2, room), "bold") if left else []
+    room -= width_of(head)
+    tail = fit([" ", *spans(right), " "], min(width_of(right) + 2, room)) if right and room > 8 else []
+    return [(first, ink), *head, (line * (room - width_of(tail)), ink), *tail, (last, ink)]

@@ -1,0 +1,120 @@
+"""Text on its way to the terminal. All of it passes through `visible`, and none of it is ever read as markup."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from rich.cells import cell_len, set_cell_size
+from rich.segment import Segment
+from textual.strip import Strip
+
+from repairlab.tui.themes import style
+
+Span = tuple[str, str]
+"""Some text and its roles (see `themes`)."""
+Text = str | Sequence[str | Span]
+
+_NOT_PLAIN = re.compile(r"[^\n\t -~]")
+_HIDDEN_CATEGORIES = frozenset({"Cc", "Cf", "Cs", "Zl", "Zp"})
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Text to wrap. `lead`, such as a bullet or a field's name, starts the first row and indents the others."""
+
+    text: Text = ""
+    lead: Span = ("", "")
+
+
+def visible(text: str) -> str:
+    """Show, as symbols, the characters that a terminal would obey or hide. Newlines stay; tabs become spaces."""
+    if text.isprintable():
+        return text
+    text = text.replace("\r\n", "\n")
+    return text.translate(symbols(text)).expandtabs(4)
+
+
+def symbols(text: str) -> dict[int, str]:
+    """A translation table from each character that `visible` would replace to its symbol."""
+    hidden = {ord(c) for c in set(_NOT_PLAIN.findall(text)) if unicodedata.category(c) in _HIDDEN_CATEGORIES}
+    return {code: chr(0x2400 + code) if code < 0x20 else "␡" if code == 0x7F else f"<U+{code:04X}>" for code in hidden}
+
+
+def spans(text: Text) -> list[Span]:
+    """Any text as spans that are safe to draw."""
+    parts = [text] if isinstance(text, str) else text
+    return [(visible(part), "") if isinstance(part, str) else (visible(part[0]), part[1]) for part in parts]
+
+
+def plain(text: Text) -> str:
+    return "".join(part for part, _ in spans(text))
+
+
+def width_of(text: Text) -> int:
+    return cell_len(plain(text))
+
+
+def cut(parts: Iterable[Span], start: int, end: int) -> list[Span]:
+    """The spans between two character offsets."""
+    kept, at = [], 0
+    for part, roles in parts:
+        if at >= end:
+            break
+        if at + len(part) > start:
+            kept.append((part[max(start - at, 0) : end - at], roles))
+        at += len(part)
+    return kept
+
+
+def overlay(parts: Sequence[Span], ranges: Iterable[tuple[int, int]], role: str) -> list[Span]:
+    """Add a role to ranges of characters, which are in order and do not overlap."""
+    result, at = [], 0
+    for start, end in ranges:
+        result += cut(parts, at, start)
+        result += [(part, f"{roles} {role}") for part, roles in cut(parts, start, end)]
+        at = end
+    return result + cut(parts, at, sum(len(part) for part, _ in parts))
+
+
+def fit(text: Text, width: int, under: str = "", right: Text = "") -> list[Span]:
+    """One row of exactly `width` cells: `text`, cut with an ellipsis if need be, and `right` at the far end."""
+    tail = fit(right, min(width_of(right), max(width, 0)), under) if right else []
+    room = width - sum(cell_len(part) for part, _ in tail)
+    parts = [(part.replace("\n", "↵"), f"{under} {roles}") for part, roles in cut(spans(text), 0, 2 * width + 1)]
+    sizes = [cell_len(part) for part, _ in parts]
+    if sum(sizes) <= room:
+        return [*parts, (" " * (room - sum(sizes)), under), *tail]
+    if room <= 0:
+        return tail
+    row, room = [], room - 1
+    for (part, roles), size in zip(parts, sizes, strict=True):
+        row.append((part if size <= room else set_cell_size(part, room), roles))
+        room -= size
+        if room <= 0:
+            break
+    return [*row, ("…", f"{under} dim"), *tail]
+
+
+def strip(parts: Iterable[Span], theme: str, width: int) -> Strip:
+    """Rows made by `fit`, which together fill `width`, ready for Textual."""
+    return Strip([Segment(part, style(theme, roles)) for part, roles in parts if part], width)
+
+
+def wrap(text: str, width: int) -> Iterator[tuple[int, int]]:
+    """The start and end of each row of visible text. The work is by row, not by word, so a megabyte is quick."""
+    at = 0
+    for line in text.split("\n"):
+        start = 0
+        while True:
+            end = start + width
+            if not line[start:end].isascii():
+                while end > start + 1 and (excess := cell_len(line[start:end]) - width) > 0:
+                    end = max(start + 1, min(end, len(line)) - (excess + 1) // 2)
+            if end >= len(line):
+                yield at + start, at + len(line)
+                break
+            space = line.rfind(" ", start + (end - start) // 2, end + 1)
+            yield at + start, at + (space if space > start else end)
+            start = space + 1 if space > start else end
+        at += len(line) + 1
