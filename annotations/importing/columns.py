@@ -1,7 +1,7 @@
 """The fields of repairlab's own formats, the other names that tables give them, and `--map`."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -30,8 +30,8 @@ _NAMES = {
     "title": "title question_title problem_title",
     "statement": "statement description problem_statement problem_description question content",
     "difficulty": "difficulty level",
-    "date": "date release_date contest_date published publish_date",
-    "number": "number problem_number frontend_id",
+    "date": "problem_date date release_date contest_date published publish_date",
+    "number": "problem_number number frontend_id",
     "tags": "tags topics topic_tags",
     "similar": "similar similar_problems",
     "acceptance_rate": "acceptance_rate acceptance ac_rate",
@@ -63,14 +63,14 @@ def has_field(record: Record, *fields: str) -> bool:
     return record.has_any(*(columns.get(field, field) for field in fields))
 
 
-def note_unused(record: Record, context: Context, fields: Collection[str]) -> None:
+def note_unused(record: Record, context: Context, fields: frozenset[str]) -> None:
     """Name the record's other fields, since a misspelt one would otherwise be lost without a word."""
     if unused := _unused(tuple(record.fields), fields):
         context.note_once(f"{context.path.name}: not read: {listed(unused, 12)}. --map FIELD=COLUMN reads a column.")
 
 
 @lru_cache(maxsize=64)
-def _unused(names: tuple[str, ...], fields: Collection[str]) -> list[str]:
+def _unused(names: tuple[str, ...], fields: frozenset[str]) -> list[str]:
     used = {field_key(_columns(names).get(field, field)) for field in fields}
     return [repr(name[:40]) for name in names if field_key(name) not in used]
 
@@ -109,7 +109,7 @@ class ColumnMap:
             found = _reach(fields, column) if column else []
             if found:
                 self._used.add(column)
-                mapped[field] = found[0]
+                mapped[NAMES[field][0]] = found[0]
             if found or not column:
                 dropped |= {field_key(name) for name in (column, *NAMES[field])}
         return {name: value for name, value in fields.items() if field_key(name) not in dropped} | mapped

@@ -1,4 +1,4 @@
-"""The table of formats. Each module here exports `FORMATS`, and the first that matches a file's first record reads it."""
+"""The table of formats. Each module exports `FORMATS`; the first to match a file's first record reads the file."""
 
 import importlib
 import importlib.util

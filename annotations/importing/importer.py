@@ -158,7 +158,7 @@ class _Import:
 
     def _store_waiting(self, waiting: list[tuple[str, Step]], found: Format, context: Context, linker: Linker) -> None:
         """Rounds that came before their parents."""
-        waiting = sorted(reversed(waiting), key=lambda entry: entry[1].round or 0)
+        waiting = sorted(waiting, key=lambda entry: entry[1].round or 0)
         last_chance = False
         while waiting:
             left = []

@@ -49,6 +49,12 @@ class Record:
     def has_any(self, *names: str) -> bool:
         return any(field_key(name) in self._keyed for name in names)
 
+    def only(self, *names: str) -> None:
+        """Refuse other fields, where a misspelt one would silently change a verdict."""
+        allowed = set(map(field_key, names))
+        if stray := next((name for name in self.fields if field_key(name) not in allowed), None):
+            raise self.bad(stray, f"it is not one of {', '.join(names)}")
+
     def bad(self, name: str, reason: str) -> BadRecord:
         """An error to raise, which spells the field as the file does."""
         spelled = next((own for own in self.fields if field_key(own) == field_key(name)), name)
@@ -70,6 +76,11 @@ class Record:
     def text(self, *names: str) -> str:
         """The text exactly as written, but for its line ends."""
         return self.parse(as_text, *names) or ""
+
+    def shown(self, *names: str) -> str:
+        """Text as it is, and any other value as JSON."""
+        value = self.value(*names)
+        return as_text(value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False))
 
     def word(self, *names: str) -> str:
         """An id or a name, without the space around it."""
@@ -135,10 +146,9 @@ class Record:
 
 def as_text(value: Any) -> str:
     if isinstance(value, str):
-        if not value.isascii():
-            # JSON can spell half of a surrogate pair, which SQLite cannot store.
-            value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return value.replace("\r\n", "\n") if "\r" in value else value
+        # JSON can spell half of a surrogate pair, which SQLite cannot store.
+        text = value if value.isascii() else value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return text.replace("\r\n", "\n")
     if value is None:
         return ""
     if isinstance(value, list | dict):

@@ -108,8 +108,10 @@ class Writer:
                 lines=label.lines or current.lines,
                 flagged=label.flagged or current.flagged,
             )
-        # The id follows from the content, so that two copies which import one sheet merge without a conflict.
-        labels.append_label(self._study, replace(label, id=digest(key, label.value, label.note, label.replaces)))
+        if history or not label.id or self._study.value("SELECT 1 FROM label_log WHERE id = ?", [label.id]):
+            # The id follows from the content, so that two copies which import one sheet merge without a conflict.
+            label = replace(label, id=digest(key, label.value, label.note, label.replaces))
+        labels.append_label(self._study, label)
         (self._summary.updated if current and current.value else self._summary.added)["label"] += 1
 
     def finish(self) -> None:

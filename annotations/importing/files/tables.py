@@ -68,7 +68,7 @@ def read_workbook(path: Path, recognises: Recognises) -> Iterator[Rows | str]:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         openings = {}
         for sheet in book.worksheets:
-            sheet.reset_dimensions()  # type: ignore[attr-defined]  # Some programs write a wrong size.
+            sheet.reset_dimensions()  # Some programs write a wrong size.
             openings[sheet] = list(itertools.islice(sheet.iter_rows(values_only=True), _HEADER_SEARCH))
         headers = {sheet: _find_header(opening, recognises) for sheet, opening in openings.items()}
         if all(header is None for header in headers.values()):

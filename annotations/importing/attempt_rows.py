@@ -1,0 +1,162 @@
+"""One attempt to a row: repairlab's own format and export, HumanEval's `samples.jsonl`, and any table like them."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from enum import StrEnum
+from typing import TypeVar
+
+from repairlab.annotations.importing import spellings
+from repairlab.annotations.importing.columns import columns_of, has_field, note_unused, read_problem_id
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Mention, Round, Step
+from repairlab.annotations.importing.records import Record
+from repairlab.engine.attempts import Ending, Exchange, Feedback, FeedbackKind, Origin
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Problem
+from repairlab.engine.replies import extract_code, split_reasoning
+from repairlab.engine.verdicts import Status, TestResult, Verdict
+
+E = TypeVar("E", bound=StrEnum)
+
+# Beside an attempt, a bare `date` is as likely the day that it was generated, so it is not read.
+_PROBLEM_DATES = ("problem_date", "release_date", "contest_date")
+_ABOUT_PROBLEM = ("title", "statement", "difficulty", "problem_number", *_PROBLEM_DATES)
+_READ = (
+    *("problem", "language", "run", "model", "trial", "round", "arm", "attempt", "parent", "code", "reply"),
+    *("status", "reported_status", "error", "failing", "passed", "total", "feedback", "feedback_kind"),
+    *("feedback_author", "revealed", "origin", "author", "ending", "prompt_tokens", "reply_tokens", "seconds"),
+    *_ABOUT_PROBLEM,
+)
+_DERIVED_IN_EXPORT = (
+    *("root", "period", "rewording", "stale_status", "hidden_total", "cpu_seconds", "memory_mb", "toolchain"),
+    "model_version",
+)
+_KNOWN = frozenset((*_READ, *_DERIVED_IN_EXPORT))
+_FENCED = re.compile(r"(?m)^```")
+
+
+def code_of(text: str, language: Language) -> str:
+    """A column of code sometimes holds whole replies. Anything else is kept exactly, even a bare function body."""
+    fence = _FENCED.search(text) if "```" in text else None
+    in_string = fence and sum(text.count(quotes, 0, fence.start()) for quotes in ('"""', "'''")) % 2
+    return extract_code(text, language) if fence and not in_string else text
+
+
+def exchange_of(reply: str) -> Exchange:
+    return Exchange(reply=reply, reasoning=split_reasoning(reply)[1])
+
+
+def _matches(record: Record) -> bool:
+    if not (has_field(record, "problem") and has_field(record, "code", "reply")):
+        return False
+    # Beside a statement and nothing that describes an attempt, a `solution` is the problem's own.
+    describes_attempt = has_field(record, "run", "model", "status", "trial", "round", "reply")
+    return describes_attempt or not (columns_of(record)["code"] == "solution" and has_field(record, "statement"))
+
+
+def _read(record: Record, context: Context) -> Iterator[Item]:
+    column = columns_of(record)
+    problem = read_problem_id(record, context)
+    if not record.has_any(column["code"], column["reply"]):
+        raise record.bad("code", "it is missing")
+    note_unused(record, context, _KNOWN)
+    language = _language(record, context, problem)
+    written, reply = record.text(column["code"]), record.text(column["reply"])
+    code = code_of(written, language) if written else extract_code(reply, language)
+    if code != written:
+        reply = reply or written
+    content = Round(
+        code,
+        _feedback(record, column),
+        reported_verdict(record),
+        exchange_of(reply) if reply else None,
+        record.spelled(member_of(Ending), "ending") or Ending.COMPLETE,
+        record.integer("prompt_tokens"),
+        record.integer("reply_tokens"),
+        record.number("seconds"),
+        _origin(record),
+        record.word("author"),
+    )
+    model = record.word(column["model"])
+    run = record.word(column["run"]) or model
+    chain = Chain(problem, language, (content,), run, model, _name(record, "arm"), record.integer(column["trial"]))
+    yield Step(chain, record.integer(column["round"]), record.word(column["attempt"]), _name(record, column["parent"]))
+    # An export repeats what the study knows of each problem, which is not a description of it.
+    if has_field(record, *_ABOUT_PROBLEM) and not record.has("root", "period"):
+        yield from _mention(record, column, problem)
+
+
+def _name(record: Record, column: str) -> str:
+    return record.spelled(str, column) or ""
+
+
+def _language(record: Record, context: Context, problem: str) -> Language:
+    stated = record.spelled(Language.parse, columns_of(record)["language"])
+    if not (stated or context.options.language) and problem.startswith(("HumanEval/", "MBPP/")):
+        return context.named_language or Language.PYTHON
+    return context.language(stated)
+
+
+def _origin(record: Record) -> Origin:
+    """A person's fix or a replay must never pass for the model's answer."""
+    written = record.value("origin")
+    return Origin(written) if written in (Origin.PERSON, Origin.REPLAY) else Origin.IMPORTED
+
+
+def member_of(kind: type[E]) -> Callable[[str], E]:
+    def parse(text: str) -> E:
+        try:
+            return kind(re.sub(r"[\s-]+", "_", text.lower()))
+        except ValueError:
+            raise ValueError(f"{spellings.quoted(text)} is not one of {', '.join(kind)}") from None
+
+    return parse
+
+
+def _feedback(record: Record, column: Mapping[str, str]) -> Feedback | None:
+    text, kind = record.text(column["feedback"]), record.spelled(member_of(FeedbackKind), "feedback_kind")
+    if not (text or kind):
+        return None
+    return Feedback(
+        kind or FeedbackKind.IMPORTED, text, record.word("feedback_author"), tuple(record.texts("revealed"))
+    )
+
+
+def reported_verdict(record: Record) -> Verdict | None:
+    column = columns_of(record)
+    counted = record.has("passed", "total")
+    status = None if counted and column["status"] == "passed" else record.spelled(spellings.status, column["status"])
+    reported = record.spelled(spellings.status, "reported_status")
+    if reported and status:
+        return Verdict(reported)  # In an export, the evidence in the other columns belongs to `status`.
+    passed, total = (record.integer("passed"), record.integer("total")) if counted else (None, None)
+    if passed is not None and total is not None:
+        if passed > total:
+            raise record.bad("passed", f"{passed} is more than the total of {total}")
+        if column["status"] == "passed" and total:
+            status = Status.ACCEPTED if passed == total else Status.WRONG_ANSWER
+    status = status or reported
+    if status is None:
+        return None
+    failing = None
+    if record.value("failing") is not None:
+        given, expected, actual, error = map(record.child("failing").shown, ("input", "expected", "actual", "error"))
+        failing = TestResult(status, "", given, expected, actual, error)
+    # HumanEval's harness writes `failed: ` and the exception.
+    message = _name(record, column["error"]) or record.text(column["status"]).partition(":")[2].strip()
+    return Verdict(status, passed=passed, total=total, message=message, failing=failing)
+
+
+def _mention(record: Record, column: Mapping[str, str], problem: str) -> Iterator[Mention]:
+    described = Problem(
+        problem,
+        title=record.word(column["title"]),
+        statement=record.word(column["statement"]),
+        difficulty=record.spelled(spellings.difficulty, column["difficulty"]),
+        date=record.date(*_PROBLEM_DATES),
+        number=record.integer("problem_number"),
+    )
+    if described != Problem(problem):
+        yield Mention(described)
+
+
+FORMATS = (Format("attempts", _matches, _read),)

@@ -1,0 +1,167 @@
+"""One label to a row: a spreadsheet of labels, or repairlab's own label export."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from repairlab.annotations.importing import spellings
+from repairlab.annotations.importing.attempt_rows import member_of
+from repairlab.annotations.importing.columns import columns_of, has_field, note_unused, read_problem_id
+from repairlab.annotations.importing.interface import Context, Format, Item
+from repairlab.annotations.importing.records import Record
+from repairlab.annotations.importing.summary import listed
+from repairlab.annotations.labelling.codebook import Codebook, Scheme, Subject
+from repairlab.annotations.labelling.versions import keep_codebook
+from repairlab.annotations.store.labels import Label, Rater
+from repairlab.engine.languages import Language
+
+_READ = (
+    *("id", "subject", "attempt", "problem", "language", "run", "trial", "round", "arm", "scheme", "label"),
+    *("annotator", "rater", "note", "lines", "flagged", "seconds", "codebook", "saw_later", "saw_reference"),
+    *("verdict", "created_at"),
+)
+_KNOWN = frozenset((*_READ, "pilot", "fix_lines", "fix_tokens"))
+_MOST_LINES = 100_000
+
+
+def _matches(record: Record) -> bool:
+    # With a label, code and no annotator, it is a table of attempts.
+    about_labels = has_field(record, "annotator") or not has_field(record, "code", "reply", "statement", "title")
+    return has_field(record, "label") and has_field(record, "problem", "attempt", "subject") and about_labels
+
+
+def _read(record: Record, context: Context) -> Iterator[Item]:
+    column = columns_of(record)
+    note_unused(record, context, _KNOWN)
+    if has_field(record, "code"):
+        context.note_once(f"{context.path.name} was read as labels. To import its code as attempts, give --map label=")
+    written = record.spelled(str, column["label"])
+    if written is None:
+        context.note("A row with no label was passed over.")
+        return
+    annotator = _annotator(record, context)
+    codebook = keep_codebook(context.study)
+    subject, about = _subject(record, context)
+    scheme, value = _choice(record, codebook, about, written)
+    exported = record.has("id", "subject", "codebook")
+    yield Label(
+        subject,
+        scheme.name,
+        value,
+        annotator,
+        (record.spelled(member_of(Rater), "rater") if column["annotator"] != "rater" else None) or Rater.PERSON,
+        _stored(context, "SELECT version FROM codebook_log WHERE version = ?", record.word("codebook"))
+        or codebook.version,
+        record.parse(_lines, "lines") or (),
+        record.text(column["note"]) if exported else record.word(column["note"]),
+        flagged=bool(record.boolean("flagged")),
+        seconds=record.number("seconds"),
+        verdict=_stored(context, "SELECT id FROM verdict_log WHERE id = ?", record.word("verdict")),
+        saw_later=record.boolean("saw_later"),
+        saw_reference=record.boolean("saw_reference"),
+        id=record.word("id") if exported else "",
+        created_at=record.word("created_at"),
+    )
+
+
+def _stored(context: Context, sql: str, key: str) -> str | None:
+    found: str | None = context.study.value(sql, [key]) if key else None
+    return found
+
+
+def _annotator(record: Record, context: Context) -> str:
+    """`Ana` and `ana` would otherwise count as two people who agree."""
+    name = " ".join(record.required(columns_of(record)["annotator"]).split())
+    same = "SELECT annotator FROM label_log WHERE annotator = ?"
+    alike = "SELECT min(annotator) FROM label_log WHERE annotator = ? COLLATE NOCASE"
+    known = _stored(context, f"{same} LIMIT 1", name) or _stored(context, alike, name) or name
+    if known != name:
+        context.note_once(f"The annotator {name!r} was taken to be {known!r}.")
+    return known
+
+
+def _subject(record: Record, context: Context) -> tuple[str, Subject]:
+    column = columns_of(record)
+    subject, _, finding = record.word("subject").partition("#")
+    named = record.word(column["attempt"]) or subject
+    attempt = _stored(context, "SELECT id FROM attempt_log WHERE id = ?", named)
+    if attempt and context.options.run not in ("", context.study.attempt(attempt).run):
+        attempt = None
+    if not attempt and named and not record.word(column["problem"]):
+        if pair := _stored(context, "SELECT id FROM pair_log WHERE id = ?", named):
+            return pair, Subject.PAIR
+        raise record.bad(
+            column["attempt"] if record.word(column["attempt"]) else "subject",
+            f"the study has no attempt or pair {spellings.quoted(named)}; import the attempts, or run `pair`, first",
+        )
+    attempt = attempt or _described_attempt(record, context)
+    return f"{attempt}#{finding}" if finding else attempt, Subject.ATTEMPT
+
+
+def _described_attempt(record: Record, context: Context) -> str:
+    column = columns_of(record)
+    problem = read_problem_id(record, context)
+    found = context.study.query(
+        "SELECT id, language, run, trial, round, arm FROM attempt_log WHERE problem = ? AND origin != 'person'",
+        [problem],
+    ).fetchall()
+    if not found:
+        raise record.bad(column["problem"], f"the study has no attempt at {problem!r}; import the attempts first")
+    wanted = {
+        "language": record.spelled(Language.parse, column["language"]) or context.options.language,
+        "run": context.options.run or record.word(column["run"]) or None,
+        "trial": record.integer(column["trial"]),
+        "round": record.integer(column["round"]) or 0,
+        "arm": record.spelled(str, "arm"),
+    }
+    for field, value in wanted.items():
+        if value is None and field == "trial":
+            value = min(row["trial"] for row in found)
+        there = listed(sorted({str(row[field]) for row in found}))
+        if value is None and field != "arm" and len({row[field] for row in found}) > 1:
+            raise record.bad(column[field], f"it is needed to choose among {there}")
+        if value is not None:
+            exact = [row for row in found if row[field] == value]
+            found = exact or [row for row in found if str(row[field]).casefold() == str(value).casefold()]
+        if not found:
+            raise record.bad(column[field], f"{problem} has no attempt with {field} {value}; it has {there}")
+    if len(found) > 1:
+        ids = listed([row["id"] for row in found])
+        raise record.bad("attempt", f"{len(found)} attempts fit this row; give its arm, or its attempt id ({ids})")
+    return str(found[0]["id"])
+
+
+def _choice(record: Record, codebook: Codebook, about: Subject, written: str) -> tuple[Scheme, str]:
+    schemes = [scheme for scheme in codebook.schemes if scheme.subject is about]
+    if named := record.word("scheme"):
+        names = ", ".join(scheme.name for scheme in schemes)
+        schemes = [scheme for scheme in schemes if scheme.name.casefold() == named.casefold()]
+        if not schemes:
+            raise record.bad(
+                "scheme", f"the codebook has no scheme {spellings.quoted(named)} for {about}s; use {names}"
+            )
+    fitting = [(scheme, choice.value) for scheme in schemes if (choice := scheme.choice(written))]
+    if not fitting:
+        values = ", ".join(value for scheme in schemes for value in scheme.values)
+        reason = (
+            f"{spellings.quoted(written)} is not in the codebook; use {values}, or `repairlab codebook` to change it"
+        )
+        raise record.bad(columns_of(record)["label"], reason)
+    if len(fitting) > 1:
+        raise record.bad("scheme", f"it is needed to choose among {', '.join(scheme.name for scheme, _ in fitting)}")
+    return fitting[0]
+
+
+def _lines(value: Any) -> tuple[int, ...]:
+    """`[3, 4]`, or as typed: `3, 7-9`."""
+    lines: set[int] = set()
+    text = "" if spellings.is_blank(value) else re.sub(r"\s*[-–]\s*", "-", str(value))
+    for part in filter(None, re.split(r"[\s,;\[\]]+", text)):
+        match = re.fullmatch(r"(\d{1,6})(?:\.0|-(\d{1,6}))?", part)
+        if not match or not 0 < int(match[1]) <= int(match[2] or match[1]) <= _MOST_LINES:
+            raise ValueError(f"{spellings.quoted(value)} is not a list of line numbers, such as 3, 7-9")
+        lines.update(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return tuple(sorted(lines))
+
+
+FORMATS = (Format("labels", _matches, _read, after_attempts=True),)

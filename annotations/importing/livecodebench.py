@@ -1,0 +1,178 @@
+"""LiveCodeBench's problems, and its output files with or without their verdicts."""
+
+import base64
+import binascii
+import json
+import pickletools
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import zip_longest
+from typing import Any
+
+from repairlab.annotations.importing import spellings
+from repairlab.annotations.importing.attempt_rows import exchange_of
+from repairlab.annotations.importing.files import limits
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
+from repairlab.annotations.importing.leetcode import values
+from repairlab.annotations.importing.leetcode.names import slug
+from repairlab.annotations.importing.leetcode.starter import python_signature
+from repairlab.annotations.importing.leetcode.wording import infer_checker
+from repairlab.annotations.importing.records import Record
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Checker, CheckerKind, Problem, Shape, Signature, Test
+from repairlab.engine.replies import extract_code
+from repairlab.engine.verdicts import Status, TestResult, Verdict
+
+_NAME = "livecodebench"
+_ERROR_CODES = {
+    -1: Status.COMPILE_ERROR,
+    -2: Status.WRONG_ANSWER,
+    -3: Status.TIME_LIMIT,
+    -4: Status.RUNTIME_ERROR,
+    -5: Status.RUNTIME_ERROR,
+}
+_SYNTAX_ERROR = re.compile(r"\(<string>, line \d+\)|SyntaxError|IndentationError")
+_PICKLE_FRAMING = {"PROTO", "FRAME", "MEMOIZE", "BINPUT", "LONG_BINPUT", "PUT", "STOP"}
+
+
+def _described(record: Record) -> Problem:
+    heading, starter = record.word("question_title"), record.text("starter_code")
+    problem_id = record.required("question_id")
+    # LeetCode's `question_id` here is its internal one and not the problem number, so only the slug can join.
+    if record.word("platform").lower() == "leetcode" and slug(heading):
+        problem_id = slug(heading)
+        heading = "" if heading == problem_id else heading
+    return Problem(
+        problem_id,
+        title=heading,
+        statement=_markdown(record.text("question_content")),
+        starter_code={Language.PYTHON: starter} if starter else {},
+        difficulty=record.spelled(spellings.difficulty, "difficulty"),
+        date=record.date("contest_date"),
+    )
+
+
+def _markdown(text: str) -> str:
+    """The statements are plain text, in which line ends matter and `*` and `_` are not emphasis."""
+    lines = (line.rstrip() for line in re.sub(r"([*`<]|(?<!\w)_|\\(?=\W))", r"\\\1", text).strip().split("\n"))
+    escaped = "\n".join(re.sub(r"^(?=[#>+=]|-+$)", r"\\", line) for line in lines)
+    return re.sub(r"(?<=\S)\n(?=.)", "  \n", escaped)
+
+
+def _read_problem(record: Record, context: Context) -> Iterator[Item]:
+    problem = _described(record)
+    private = record.parse(_private_tests, "private_test_cases") or []
+    cases = [(case, False) for case in record.children("public_test_cases")]
+    cases += [(record.nested(f"private_test_cases[{index}]", case), True) for index, case in enumerate(private)]
+    statement = record.text("question_content")
+    if not problem.starter_code:
+        tests = tuple(Test(case.text("input"), case.text("output"), hidden, _NAME) for case, hidden in cases)
+        yield replace(problem, signature=Signature(Shape.STDIO), tests=tests, checker=_stdio_checker(statement))
+        return
+    signature = python_signature(record.text("starter_code"))
+    if signature is None:
+        raise record.bad("starter_code", "it declares no method to call")
+    calls = [(case.parse(_arguments, "input") or [], case.parse(json.loads, "output")) for case, _ in cases]
+    signature = values.widened(signature, calls)
+    made = [
+        values.make_test(signature, *call, hidden=hidden, source=_NAME)
+        for call, (_, hidden) in zip(calls, cases, strict=True)
+    ]
+    for _ in range(made.count(None)):
+        context.note("A LiveCodeBench test does not fit its problem's signature, and was left out.")
+    tests = tuple(test for test in made if test)
+    yield replace(problem, signature=signature, tests=tests, checker=infer_checker(statement, signature))
+
+
+def _stdio_checker(statement: str) -> Checker:
+    if re.search(
+        r"(?i)\b(print|output) any (one|of them|such|valid)|\bany of them will be (accepted|considered)", statement
+    ):
+        return Checker(CheckerKind.SEVERAL_ANSWERS)
+    if error := re.search(r"(?i)(?:absolute|relative) error.{0,120}?10\^\{?[-−](\d\d?)", statement):
+        return Checker(CheckerKind.FLOAT, 10.0 ** -int(error[1]))
+    return Checker()
+
+
+def _arguments(text: Any) -> list[Any]:
+    return [json.loads(line) for line in text.split("\n") if line.strip()]
+
+
+def _private_tests(value: Any) -> list[Any]:
+    """A JSON list, or that text pickled, compressed and in base 64."""
+    if isinstance(value, str):
+        value = json.loads(value if value.lstrip().startswith("[") else _pickled_text(value))
+    if not isinstance(value, list):
+        raise ValueError("expected a list of tests")
+    return value
+
+
+def _pickled_text(encoded: str) -> str:
+    """Nothing is unpickled: the opcodes are only listed, and must spell one string."""
+    inflater = zlib.decompressobj()
+    try:
+        pickled = inflater.decompress(base64.b64decode(encoded), 4 * limits.RECORD_SIZE)
+    except (binascii.Error, zlib.error):
+        raise ValueError("it is neither JSON nor compressed text in base 64") from None
+    if inflater.unconsumed_tail:
+        raise ValueError(f"it decompresses to over the limit of {4 * limits.RECORD_SIZE // limits.MEGABYTE:,} MB")
+    text = None
+    for count, (opcode, argument, _) in enumerate(pickletools.genops(pickled)):
+        if text is None and "UNICODE" in opcode.name:
+            text = str(argument)
+        elif opcode.name not in _PICKLE_FRAMING or count > 16:
+            raise ValueError("it is a pickle of something other than text, which is not safe to load")
+    return text or ""
+
+
+def _read_output(record: Record, context: Context) -> Iterator[Item]:
+    problem = _described(record)
+    yield problem
+    replies, codes, grades = record.texts("output_list"), record.texts("code_list"), record.items("graded_list")
+    if grades and len(grades) != max(len(replies), len(codes)):
+        raise record.bad("graded_list", f"it has {len(grades)} grades for {max(len(replies), len(codes))} answers")
+    details = record.items("metadata") if grades and not isinstance(record.value("metadata"), dict) else []
+    # The graded file joins the run of the ungraded one beside it.
+    run = context.stem.removesuffix("_eval_all")
+    for index, (reply, code) in enumerate(zip_longest(replies, codes)):
+        code = extract_code(reply, Language.PYTHON) if code is None else code
+        reported = None
+        if grades:
+            detail = record.nested(f"metadata[{index}]", (details[index] if index < len(details) else None) or {})
+            reported = _verdict(
+                record.nested("graded_list", {str(index): grades[index]}).boolean(str(index)), detail, code
+            )
+        content = Round(code, reported=reported, exchange=exchange_of(reply) if reply else None)
+        yield Chain(problem.id, Language.PYTHON, (content,), run)
+
+
+def _verdict(passed: bool | None, detail: Record, code: str) -> Verdict:
+    if passed:
+        return Verdict(Status.ACCEPTED)
+    summary, error = detail.text("error_message"), detail.text("error")
+    status = _ERROR_CODES.get(int(detail.number("error_code") or 0), Status.WRONG_ANSWER)
+    if not code.strip():
+        status = Status.NO_CODE
+    elif status is Status.RUNTIME_ERROR and _SYNTAX_ERROR.search(summary + error):
+        status = Status.COMPILE_ERROR
+    failing = None
+    if detail.has("inputs"):
+        given, expected, actual = map(detail.shown, ("inputs", "expected", "output"))
+        failing = TestResult(
+            status, "", given, expected, actual, error if status is Status.RUNTIME_ERROR else "", hidden=True
+        )
+    message = "" if status in (Status.WRONG_ANSWER, Status.TIME_LIMIT) else error or summary
+    return Verdict(status, message=message, failing=failing)
+
+
+def _is_output(record: Record) -> bool:
+    return record.has("question_id") and record.has_any("output_list", "code_list")
+
+
+# LeetCode's own records, where a study has them, outrank these plain-text copies.
+FORMATS = (
+    Format(_NAME, _is_output, _read_output, rank=20),
+    Format(f"{_NAME}-problems", lambda record: record.has("question_id", "public_test_cases"), _read_problem, rank=25),
+)

@@ -1,0 +1,44 @@
+"""MBPP's problems, in the full and the sanitized form."""
+
+import re
+from collections.abc import Iterator
+
+from repairlab.annotations.importing.columns import benchmark_id
+from repairlab.annotations.importing.interface import Context, Format, Item
+from repairlab.annotations.importing.records import Record
+from repairlab.annotations.store.problems import Rank
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Problem, Reference, Shape, Signature, Test
+
+_DEFINITION = re.compile(r"(?m)^def\s+(\w+)\s*\(.*?\)[^:\n]*:")
+
+
+def _read(record: Record, context: Context) -> Iterator[Item]:
+    task = record.required("task_id")
+    code, asserts = record.text("code"), record.texts("test_list")
+    if not asserts:
+        raise record.bad("test_list", "it is empty")
+    definitions = list(_DEFINITION.finditer(code))
+    called = (found for found in reversed(definitions) if re.search(rf"\b{found[1]}\s*\(", asserts[0]))
+    entry = next(called, None)
+    # The set-up builds objects from the answer's own classes, so it belongs to the test and not to `setup`.
+    # `challenge_test_list` is left out, as it is from the benchmark's scores.
+    script = "\n".join(filter(None, (record.word("test_setup_code"), *asserts)))
+    yield Problem(
+        f"MBPP/{task}" if task.isdigit() else benchmark_id(task),
+        title=entry[1] if entry else "",
+        statement=record.required("text", "prompt"),
+        examples=tuple(asserts),
+        starter_code={Language.PYTHON: f"{entry[0]}\n"} if entry else {},
+        signature=Signature(Shape.ASSERTS, entry[1] if entry else ""),
+        setup="\n".join(record.texts("test_imports")),
+        tests=(Test(script, source="mbpp"),),
+        references=(Reference(Language.PYTHON, code, "mbpp"),) if code else (),
+    )
+
+
+def _matches(record: Record) -> bool:
+    return record.has("task_id", "test_list") and not record.has_any("completion", "generated_code", "response")
+
+
+FORMATS = (Format("mbpp", _matches, _read, Rank.PUBLISHER),)
