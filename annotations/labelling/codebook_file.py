@@ -1,11 +1,13 @@
 """Reading a codebook from TOML, with a sentence for each way in which it can be wrong."""
 
 import tomllib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import cache, lru_cache
 from importlib import resources
+from pathlib import Path
 from typing import Any, TypeVar
 
 from repairlab.annotations.labelling.codebook import Choice, Codebook, Scheme, Subject, plain
@@ -22,6 +24,15 @@ _KINDS = {str: "text in quotes", bool: "true or false", list: "a list in square 
 @cache
 def default_codebook() -> Codebook:
     return parse_codebook((resources.files(__package__) / "default_codebook.toml").read_text(encoding="utf-8"))
+
+
+def read_codebook(path: Path) -> Codebook:
+    data = path.read_bytes()
+    try:
+        # PowerShell's `>` writes UTF-16.
+        return parse_codebook(data.decode("utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"))
+    except UnicodeError as error:
+        raise RepairlabError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
 
 
 @lru_cache(maxsize=32)

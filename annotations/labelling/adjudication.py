@@ -1,0 +1,69 @@
+"""Settling disagreements. The annotators' own labels stay as they are."""
+
+from dataclasses import dataclass
+
+from repairlab.annotations.labelling.cases import Case, load_cases, seal
+from repairlab.annotations.labelling.decisions import Decision, Reached, set_decision
+from repairlab.annotations.labelling.disclosure import disclose, sealable
+from repairlab.annotations.labelling.versions import current_codebook, keep_codebook
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.labels import Label
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.ids import digest
+
+
+@dataclass(frozen=True)
+class Docket:
+    """What one person may adjudicate."""
+
+    cases: tuple[Case, ...]
+    """The disagreements, open and settled, that everyone assigned has finished with."""
+    to_seal: int
+    """How many of their own labels must be sealed before the disagreements among those can be shown."""
+    to_do: int
+    """How many of their own assigned items are unfinished."""
+    withheld: int
+
+
+def docket(study: StudyFile, viewer: str) -> Docket:
+    schemes = {scheme.name for scheme in current_codebook(study).schemes}
+    disclosure = disclose(study, viewer, load_cases(study))
+    disputes = (c for c in disclosure.cases if c.scheme in schemes and (c.decisions or (c.disputed and c.complete)))
+    return Docket(tuple(disputes), len(sealable(disclosure)), disclosure.to_do, disclosure.withheld)
+
+
+def open_case(study: StudyFile, case: Case, viewer: str) -> list[Label]:
+    """The sides, in an order that does not tell who is who. The viewer can no longer label it independently."""
+    if viewer not in case.sealed and not study.read_only:
+        seal(study, case, [viewer])
+    return sorted(case.labels, key=lambda label: digest(label.id))
+
+
+def usual_method(case: Case, adjudicator: str) -> Reached:
+    return Reached.DISCUSSION if case.label_of(adjudicator) else Reached.THIRD_PERSON
+
+
+def decide(
+    study: StudyFile,
+    case: Case,
+    value: str,
+    adjudicator: str,
+    *,
+    method: Reached | None = None,
+    reason: str = "",
+    saw_later: bool = False,
+) -> Decision:
+    """Record the final label, and seal the labels that it settles."""
+    method = method or usual_method(case, adjudicator)
+    if method is Reached.THIRD_PERSON and case.label_of(adjudicator):
+        raise RepairlabError(f"{adjudicator} labelled this item, so is not a third person. Record it as a discussion.")
+    with study.transaction():
+        codebook = keep_codebook(study)
+        values = codebook.scheme(case.scheme).values
+        if value not in values:
+            raise RepairlabError(f"{value!r} is not a label of the scheme {case.scheme}. Use: {', '.join(values)}.")
+        seal(study, case, [label.annotator for label in case.labels])
+        decision = Decision(case.subject, case.scheme, value, adjudicator, method, reason, codebook.version, saw_later)
+        stored = set_decision(study, decision)
+    study.checkpoint()
+    return stored

@@ -1,0 +1,137 @@
+"""A model as one more rater. Its labels are marked as a model's, and kept apart from people's."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from importlib import resources
+from typing import Any
+
+from repairlab.annotations.labelling.codebook import Choice, Codebook, Scheme
+from repairlab.annotations.labelling.progress import applicable_schemes
+from repairlab.annotations.labelling.sets import set_items
+from repairlab.annotations.labelling.versions import current_codebook, keep_codebook
+from repairlab.annotations.store.attempts import get_attempt
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.labels import Label, Rater, current_labels, set_label
+from repairlab.annotations.store.problems import get_problem
+from repairlab.annotations.store.selection import Filter, select_ids
+from repairlab.annotations.store.verdicts import standing
+from repairlab.engine.attempts import Ending, FeedbackKind, Message
+from repairlab.engine.model.client import Model
+from repairlab.engine.model.failures import CallFailed
+from repairlab.engine.model.settings import ModelSettings
+from repairlab.engine.prompts.feedback import automatic_feedback
+from repairlab.engine.prompts.messages import problem_values
+from repairlab.engine.prompts.rendering import render
+from repairlab.engine.replies import split_reasoning
+
+NO_LABEL = "The reply named no label of the scheme."
+_TEMPLATE = "rating.jinja"
+_LABEL_LINE = re.compile(r"\blabel[*_\s]*(?::|is\b:?)(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Question:
+    subject: str
+    scheme: Scheme
+
+
+@dataclass(frozen=True)
+class Ratings:
+    labelled: int
+    failures: Counter[str]
+    """Why the others got no label. Another run asks for them again."""
+
+
+def rater_name(settings: ModelSettings) -> str:
+    """The prefix keeps a model from sharing a name with a person."""
+    return f"model:{settings.name}"
+
+
+def open_questions(
+    study: StudyFile, settings: ModelSettings, set_name: str | None = None, schemes: Sequence[str] = ()
+) -> list[Question]:
+    """What this model has yet to label, in a set or else among all failed first answers."""
+    codebook = current_codebook(study)
+    wanted = {codebook.scheme(name).name for name in schemes}
+    items = select_ids(study, Filter(rounds=[0], needs_label=True)) if set_name is None else set_items(study, set_name)
+    done = {(each.subject, each.scheme) for each in current_labels(study, annotator=rater_name(settings)) if each.value}
+    return [
+        Question(item, codebook.scheme(name))
+        for item, names in applicable_schemes(study, items).items()
+        for name in names
+        if (not wanted or name in wanted) and (item, name) not in done
+    ]
+
+
+def prompt(study: StudyFile, question: Question) -> str:
+    values: dict[str, Any]
+    if pair := study.query("SELECT before, after FROM pair_log WHERE id = ?", [question.subject]).fetchone():
+        values = {"pair": [get_problem(study, problem) for problem in sorted(pair)]}
+    else:
+        attempt, verdicts = get_attempt(study, question.subject), standing(study, question.subject)
+        problem = get_problem(study, attempt.problem)
+        found = automatic_feedback({}, FeedbackKind.JUDGE, problem, attempt, verdicts.shown, verdicts.findings)
+        values = problem_values(problem, attempt.language) | {"pair": (), "code": attempt.code, "evidence": found.text}
+    template = (resources.files(__package__) / _TEMPLATE).read_text(encoding="utf-8")
+    return render({_TEMPLATE: template}, _TEMPLATE, values | {"scheme": question.scheme})
+
+
+def read_choice(reply: str, scheme: Scheme) -> Choice | None:
+    """The label on the reply's last "Label:" line, or on its last line alone. Nothing is guessed from its prose."""
+    stated = _LABEL_LINE.findall(reply)
+    text = (stated[-1].strip() if stated else "") or reply.strip().rpartition("\n")[2]
+    candidates = (text, re.split(r"[(:,.]| [-–—] ", text)[0])
+    return next(filter(None, (scheme.choice(each.strip(" \t\r*`\"'.#")) for each in candidates)), None)
+
+
+def rate(
+    study: StudyFile,
+    settings: ModelSettings,
+    questions: Sequence[Question],
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Ratings:
+    """Each label is stored as its reply arrives, so an interrupted run loses none."""
+    codebook = keep_codebook(study)
+    failures: Counter[str] = Counter()
+    with ThreadPoolExecutor(settings.concurrency) as pool, Model(settings) as model:
+        try:
+            calls = [pool.submit(_ask, study, model, codebook, question) for question in questions]
+            for done, call in enumerate(as_completed(calls), 1):
+                if failure := call.result():
+                    failures[failure] += 1
+                progress(done, len(calls))
+        finally:
+            model.halt()
+            pool.shutdown(cancel_futures=True)
+    return Ratings(len(questions) - failures.total(), failures)
+
+
+def _ask(study: StudyFile, model: Model, codebook: Codebook, question: Question) -> str | None:
+    """Store the model's label, or say why there is none."""
+    try:
+        reply = model.complete([Message("user", prompt(study, question))])
+    except CallFailed as error:
+        return str(error)
+    answer = split_reasoning(reply.text)[0].strip()
+    choice = read_choice(answer, question.scheme)
+    if choice is None:
+        return "The reply was cut at the length limit." if reply.ending is Ending.CUT else NO_LABEL
+    shown = standing(study, question.subject).shown
+    label = Label(
+        question.subject,
+        question.scheme.name,
+        choice.value,
+        rater_name(model.settings),
+        Rater.MODEL,
+        codebook.version,
+        note=answer,
+        seconds=reply.seconds,
+        verdict=shown.id if shown else None,
+        saw_later=False,
+        saw_reference=False,
+    )
+    set_label(study, label)
+    return None

@@ -1,0 +1,191 @@
+"""Drawing a seeded, stratified set of problems, failures or pairs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+from repairlab.annotations.labelling.assignments import pilot_subjects
+from repairlab.annotations.labelling.final import reworded_problems
+from repairlab.annotations.labelling.hand_outs import refuse_hand_out
+from repairlab.annotations.labelling.sets import Members, add_set, get_set
+from repairlab.annotations.labelling.strata import UNKNOWN, Stratifier
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.problems import get_problem
+from repairlab.annotations.store.selection import Filter, check_names, condition
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.ids import digest
+
+Stratum = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Draw:
+    holds: Members = Members.ATTEMPTS
+    size: int | None = None
+    """None for as many as the strata allow."""
+    by: tuple[Stratifier, ...] = ()
+    """Each splits the strata of the one before it."""
+    chosen: Filter = field(default_factory=Filter)
+    exclude: tuple[str, ...] = ()
+    """Sets whose members, and whose problems' attempts, may not be drawn."""
+    no_rewordings: bool = False
+    seed: int = 0
+    pilot: bool = False
+
+
+@dataclass(frozen=True)
+class Sample:
+    drawn: Mapping[Stratum, int]
+    available: Mapping[Stratum, int]
+    in_pilots: int
+    """How many were passed over because a pilot has them."""
+    new: bool
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    id: str
+    problem: str
+    fields: Mapping[str, str | None]
+
+
+def draw_sample(study: StudyFile, name: str, draw: Draw) -> Sample:
+    """The same study, draw and seed give the same set on any machine, in whatever order the rows came in."""
+    refuse_hand_out(study, "Draw samples")
+    check_names(study, draw.chosen)
+    excluded = {member for other in draw.exclude for member in get_set(study, other).members}
+    if draw.no_rewordings:
+        excluded.update(reworded_problems(study))
+    candidates = [each for each in _candidates(study, draw) if not {each.id, each.problem} & excluded]
+    pilots = set() if draw.pilot else pilot_subjects(study, apart_from=name)
+    free = [each for each in candidates if not {each.id, each.problem} & pilots]
+    pool = _stratify(free, draw)
+    if not pool:
+        remedy = {
+            Members.PROBLEMS: "import problems with their statements",
+            Members.ATTEMPTS: "run `repairlab judge` so that failures are known",
+            Members.PAIRS: "run `repairlab pair`",
+        }[draw.holds]
+        raise RepairlabError(f"There is nothing to draw from. Loosen the filters and strata, or {remedy}.")
+    available = {stratum: len(members) for stratum, members in pool.items()}
+    drawn = _allocate(available, draw)
+    members = [
+        member
+        for stratum, size in drawn.items()
+        for member in sorted(pool.get(stratum, []), key=lambda each: digest(draw.seed, each))[:size]
+    ]
+    method = {
+        "seed": draw.seed,
+        "by": [str(stratifier) for stratifier in draw.by],
+        "filter": {key: value for key, value in vars(draw.chosen).items() if value},
+        "exclude": draw.exclude,
+        "no_rewordings": draw.no_rewordings,
+        "drawn_from": sum(available.values()),
+    }
+    new = add_set(study, name, draw.holds, members, pilot=draw.pilot, method=method)
+    return Sample(drawn, available, len(candidates) - len(free), new)
+
+
+def _candidates(study: StudyFile, draw: Draw) -> list[_Candidate]:
+    chosen = draw.chosen
+    if draw.holds is Members.ATTEMPTS:
+        where, parameters = condition(
+            study,
+            replace(chosen, rounds=chosen.rounds or [0], needs_label=not (chosen.statuses or chosen.has_findings)),
+        )
+        columns = "period, difficulty, language, run, shown_status AS status"
+        rows = study.query(f"SELECT id, problem, {columns} FROM attempt_state AS s WHERE {where}", parameters)
+        return [_Candidate(row["id"], row["problem"], _fields(dict(row))) for row in rows]
+    if draw.holds is Members.PAIRS:
+        if replace(chosen, set_name=None) != Filter():
+            raise RepairlabError("Filters on attempts do not apply to pairs. Leave them out, or use --by source.")
+        rows = study.query("SELECT id, source FROM pair_log")
+        found = [_Candidate(row["id"], row["id"], _fields(dict(row))) for row in rows]
+    else:
+        found = _problems(study, chosen)
+    within = None if chosen.set_name is None else get_set(study, chosen.set_name).members
+    return [each for each in found if within is None or each.id in within]
+
+
+def _problems(study: StudyFile, chosen: Filter) -> list[_Candidate]:
+    if chosen.statuses or chosen.rounds or chosen.arms or chosen.has_findings:
+        raise RepairlabError(
+            "A problem has no status, round, arm or findings. Leave that filter out, or draw failures."
+        )
+    if len(chosen.runs) > 1:
+        raise RepairlabError("Each run may have its own cutoff, so draw problems for one --run at a time.")
+    sql = "SELECT id, period, difficulty FROM problems WHERE has_statement"
+    if chosen.runs:
+        sql = "SELECT DISTINCT problem AS id, period, difficulty FROM attempt_state WHERE run = ?"
+    return [
+        _Candidate(row["id"], row["id"], _fields(dict(row)))
+        for row in study.query(sql, list(chosen.runs)).fetchall()
+        if (not chosen.periods or row["period"] in chosen.periods)
+        and (not chosen.difficulties or row["difficulty"] in chosen.difficulties)
+        and (not chosen.problems or row["id"] in chosen.problems)
+        and all(language in get_problem(study, row["id"]).starter_code for language in chosen.languages)
+    ]
+
+
+def _fields(row: dict[str, str | None]) -> dict[str, str | None]:
+    return {name: value for name, value in row.items() if name not in ("id", "problem")}
+
+
+def _stratify(candidates: Sequence[_Candidate], draw: Draw) -> dict[Stratum, list[str]]:
+    pool = defaultdict(list)
+    for stratifier in draw.by if candidates else ():
+        if stratifier.field not in candidates[0].fields:
+            fields = ", ".join(candidates[0].fields)
+            raise RepairlabError(f"{draw.holds.capitalize()}s cannot be split by {stratifier.field}. Use: {fields}.")
+    for candidate in candidates:
+        stratum = tuple(candidate.fields[stratifier.field] or UNKNOWN for stratifier in draw.by)
+        if all(stratifier.takes(value) for stratifier, value in zip(draw.by, stratum, strict=True)):
+            pool[stratum].append(candidate.id)
+    return dict(pool)
+
+
+def _allocate(available: Mapping[Stratum, int], draw: Draw) -> dict[Stratum, int]:
+    shares = _shares(available, draw.by)
+    largest = int(min(available.get(stratum, 0) / share for stratum, share in shares.items()))
+    sizes = _round(shares, draw.size or max(largest, 1), draw.seed)
+    for stratum, size in sizes.items():
+        if size > (held := available.get(stratum, 0)):
+            place = f"The stratum {' / '.join(stratum)}" if stratum else "The sample"
+            remedy = f"Use a --size of at most {largest}" if largest else "Change the strata or the filters"
+            raise RepairlabError(f"{place} needs {size}, but there are only {held} to draw from. {remedy}.")
+    return sizes
+
+
+def _shares(available: Mapping[Stratum, int], by: Sequence[Stratifier]) -> dict[Stratum, Fraction]:
+    shares: dict[Stratum, Fraction] = {(): Fraction(1)}
+    for depth, stratifier in enumerate(by):
+        everywhere = {stratum[depth] for stratum in available}
+        split = {}
+        for outer, share in shares.items():
+            held: Counter[str] = Counter()
+            for stratum, count in available.items():
+                if stratum[:depth] == outer:
+                    held[stratum[depth]] += count
+            # An empty outer stratum keeps its share, so that it is reported as too small.
+            weights = stratifier.weigh(held or Counter(everywhere), everywhere)
+            split |= {(*outer, value): share * weight / sum(weights.values()) for value, weight in weights.items()}
+        shares = split
+    return shares
+
+
+def _round(shares: Mapping[Stratum, Fraction], size: int, seed: int, depth: int = 0) -> dict[Stratum, int]:
+    """Whole numbers by largest remainder, one level at a time, so that the outer strata come out as asked."""
+    if all(len(stratum) == depth for stratum in shares):
+        return dict.fromkeys(shares, size)
+    groups: dict[str, dict[Stratum, Fraction]] = defaultdict(dict)
+    for stratum, share in shares.items():
+        groups[stratum[depth]][stratum] = share
+    total = sum(shares.values(), Fraction())
+    exact = {value: size * sum(group.values(), Fraction()) / total for value, group in groups.items()}
+    by_remainder = sorted(exact, key=lambda value: (-(exact[value] % 1), digest(seed, value)))
+    rounded_up = by_remainder[: size - sum(map(int, exact.values()))]
+    sizes: dict[Stratum, int] = {}
+    for value, group in groups.items():
+        sizes |= _round(group, int(exact[value]) + (value in rounded_up), seed, depth + 1)
+    return sizes

@@ -1,0 +1,36 @@
+"""`repairlab merge`."""
+
+from pathlib import Path
+
+import click
+
+from repairlab.tui.options import study_argument
+from repairlab.tui.tables import echo_table
+
+
+@click.command("merge")
+@study_argument
+@click.argument("copies", metavar="COPY...", nargs=-1, required=True, type=click.Path(path_type=Path))
+def command(study_path: Path, copies: tuple[Path, ...]) -> None:
+    """Bring labels, hints, rounds and verdicts from hand-outs and other copies into STUDY.
+
+    Nothing is overwritten, so copies can be merged in any order and any number of times. STUDY is created if need be.
+    """
+    from repairlab.annotations import Study
+    from repairlab.annotations.merging import merge
+    from repairlab.annotations.store.labels import conflicts
+
+    for path in copies:  # before a mistyped copy can leave an empty STUDY behind
+        Study(path).close()
+    with Study(study_path, create=True) as study:
+        merged = merge(study, copies)
+        clashes = len(conflicts(study))
+    for copy in merged:
+        click.echo(f"{copy.path}: {'added' if copy.added else 'nothing new.'}")
+        echo_table(None, list(copy.added.items()))
+    if clashes:
+        click.echo(
+            f"Items that one person labelled differently in two copies: {clashes:,}. Both labels are kept, and "
+            "neither counts until that person labels the item again. `repairlab status` lists them.",
+            err=True,
+        )

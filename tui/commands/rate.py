@@ -1,0 +1,54 @@
+"""`repairlab rate`."""
+
+from pathlib import Path
+
+import click
+
+from repairlab.tui.model_options import model_options
+from repairlab.tui.options import study_argument
+from repairlab.tui.progress import progress_bar
+
+
+@click.command("rate")
+@study_argument
+@model_options
+@click.option("--set", "set_name", metavar="NAME", help="Rate this set.  [default: all failed first answers]")
+@click.option("--scheme", "schemes", metavar="NAME", multiple=True, help="Only this scheme. May be repeated.")
+@click.option("--temperature", type=click.FloatRange(0), help="Sent with each request.  [default: the model's]")
+@click.option("--dry-run", is_flag=True, help="Print the first prompt and the number of calls, and call no model.")
+def command(
+    study_path: Path,
+    model: str | None,
+    base_url: str | None,
+    set_name: str | None,
+    schemes: tuple[str, ...],
+    temperature: float | None,
+    dry_run: bool,
+) -> None:
+    """Have a model label items by the codebook, as one more rater.
+
+    Its labels are marked model-labelled. Annotators never see them, and they stay out of human agreement and of final
+    labels. It is safe to interrupt: the same command carries on.
+    """
+    from repairlab.annotations import Study
+    from repairlab.annotations.labelling.rating import open_questions, prompt, rate, rater_name
+    from repairlab.engine.model.settings import choose_model
+
+    settings = choose_model(model, base_url, temperature=temperature)
+    if settings is None:
+        raise click.UsageError("No model is set. Give --model NAME.")
+    with Study(study_path) as study:
+        questions = open_questions(study, settings, set_name, schemes)
+        if not questions:
+            click.echo(f"Nothing to rate: no item is waiting for a label from {rater_name(settings)}.")
+            return
+        if dry_run:
+            click.echo(prompt(study, questions[0]))
+            click.echo(f"Calls to make: {len(questions):,}.", err=True)
+            return
+        with progress_bar("Rating") as progress:
+            ratings = rate(study, settings, questions, progress)
+    click.echo(f"Model-labelled {ratings.labelled:,} of {len(questions):,}, as {rater_name(settings)}.")
+    if ratings.failures:
+        reasons = "".join(f"\n  {times:,} × {reason}" for reason, times in ratings.failures.most_common(5))
+        raise click.ClickException(f"The others have no label. The same command asks for them again.{reasons}")

@@ -1,0 +1,80 @@
+"""`repairlab status`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from repairlab.engine.cutoffs import Period
+from repairlab.tui.options import study_argument
+from repairlab.tui.tables import echo_table
+
+if TYPE_CHECKING:
+    from repairlab.annotations.labelling.status import StudyStatus
+
+
+@click.command("status")
+@study_argument
+@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+def command(study_path: Path, form: str) -> None:
+    """Show what a study holds, who has done what, and what is waiting.
+
+    It shows no label and no count of disagreements, since either could give one person's labels away to another.
+    """
+    from repairlab.annotations import Study
+    from repairlab.annotations.labelling.status import study_status
+    from repairlab.engine.records import plain
+
+    with Study(study_path) as study:
+        status = study_status(study)
+    if form == "json":
+        click.echo(json.dumps(plain(status), indent=2))
+    else:
+        _show_holdings(status)
+        _show_people(status)
+        _show_waiting(status)
+
+
+def _show_holdings(status: "StudyStatus") -> None:
+    problems = f"Problems: {sum(status.problems.values()):,}"
+    if status.hand_out_for:
+        click.echo(f"A hand-out for {status.hand_out_for}.\n{problems}")
+    else:
+        periods = ", ".join(f"{status.problems[period]:,} {period}" for period in Period if period in status.problems)
+        click.echo(f"{problems} ({periods}; the cutoff is {status.cutoff.date})" if periods else problems)
+    if status.pairs:
+        click.echo(f"Pairs: {status.pairs:,}")
+    click.echo(f"Codebook: {status.codebook}")
+    runs = [(run.run, run.model, run.first_answers, run.failed, run.later_rounds) for run in status.runs]
+    echo_table(["run", "model", "first answers", "failed", "later rounds"], runs, "Runs")
+    sets = [(each.name, f"{each.holds}s{', a pilot' if each.pilot else ''}", each.size) for each in status.sets]
+    echo_table(["set", "holds", "size"], sets, "Sets")
+
+
+def _show_people(status: "StudyStatus") -> None:
+    progress = [
+        (p.set_name, f"{p.task}s{', a pilot' if p.pilot else ''}", p.annotator, p.done, p.assigned, p.assigned - p.done)
+        for p in status.progress
+    ]
+    echo_table(["set", "task", "annotator", "done", "of", "left"], progress, "Assignments")
+    work = [
+        (w.annotator + (" (model-labelled)" if w.model_labelled else ""), w.labels, w.hints, w.adjudications, w.minutes)
+        for w in status.work
+    ]
+    echo_table(["annotator", "labels", "hints", "adjudications", "minutes"], work, "Work done")
+
+
+def _show_waiting(status: "StudyStatus") -> None:
+    waiting = [
+        ("attempts with no current verdict", status.unjudged, "repairlab judge"),
+        ("problems known only by name", status.undescribed_problems, "repairlab import"),
+        ("hints not yet run", status.waiting_hints, "repairlab repair --feedback hint"),
+        ("labels under changed definitions", status.outdated_labels, "repairlab codebook --requeue"),
+    ]
+    if not status.hand_out_for:
+        echo_table(None, [row for row in waiting if row[1]], "Waiting")
+    conflicts = [(each.annotator, each.item, each.scheme) for each in status.conflicts]
+    echo_table(["annotator", "item", "scheme"], conflicts, "Labelled differently in two copies; to be labelled again")
+    if not (status.problems or status.runs):
+        click.echo("\nThe study is empty. Add problems and generations with `repairlab import`.")
