@@ -1,6 +1,7 @@
 """The public way into a study file."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from repairlab.annotations.store import attempts, labels, problems, runs, selection, verdicts
 from repairlab.annotations.store.file import StudyFile
@@ -37,6 +38,13 @@ class Study(StudyFile):
     def labels(self, annotator: str | None = None) -> list[Label]:
         """The current labels."""
         return [label for label in labels.current_labels(self, annotator=annotator) if label.value]
+
+    def rows(self, table: str, chosen: Filter | None = None) -> Iterator[dict[str, Any]]:
+        """The rows that `repairlab export` writes for a table."""
+        from repairlab.annotations.exporting.scope import Scope
+        from repairlab.annotations.exporting.tables import table_rows
+
+        return table_rows(Scope(self, chosen or Filter()), table)
 
     def add_attempt(self, attempt: Attempt) -> None:
         attempts.add_attempt(self, attempt)

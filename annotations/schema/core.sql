@@ -164,6 +164,14 @@ CREATE TABLE member_log (
 );
 CREATE INDEX member_log_set ON member_log (set_name, subject);
 
+-- Kept only to save time, and filled in when first needed.
+CREATE TABLE complexity (
+    attempt TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,
+    cyclomatic INTEGER NOT NULL,
+    cognitive INTEGER NOT NULL
+) WITHOUT ROWID;
+
 -- Where each person stopped. It belongs to this copy and is not merged.
 CREATE TABLE bookmarks (
     annotator TEXT NOT NULL,

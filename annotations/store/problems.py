@@ -1,7 +1,7 @@
 """Problems. Each source's account is kept as it came, and they are combined the same way in whatever order."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, replace
 from enum import IntEnum
 from typing import Any
@@ -10,7 +10,8 @@ from repairlab.annotations.store.codec import decode, encode
 from repairlab.annotations.store.file import StudyFile
 from repairlab.annotations.store.state import refresh_attempts, refresh_periods
 from repairlab.engine.ids import digest
-from repairlab.engine.problems import Problem, Test
+from repairlab.engine.problems import Problem, Signature, Test
+from repairlab.engine.value_types import can_run
 
 _EMPTY = Problem("")
 _CACHE_SIZE = 32
@@ -36,11 +37,9 @@ def combine(accounts: Sequence[Problem]) -> Problem:
         values = (getattr(account, field.name) for account in accounts)
         given[field.name] = next((value for value in values if value != empty), empty)
     withdrawn = dict.fromkeys(test for account in accounts for test in account.withdrawn_tests)
-    # Tests that were written for another shape cannot be read under this one.
-    shape = given["signature"] and given["signature"].shape
-    fitting = (account for account in accounts if account.signature is None or account.signature.shape is shape)
+    fitting = (test for account in accounts for test in _fitting_tests(account, given["signature"]))
     tests: dict[str, Test] = {}
-    for test in (test for account in fitting for test in account.tests if test.id not in withdrawn):
+    for test in (test for test in fitting if test.id not in withdrawn):
         first = tests.setdefault(test.id, test)
         if first.hidden and not test.hidden:
             tests[test.id] = replace(first, hidden=False)
@@ -55,6 +54,15 @@ def combine(accounts: Sequence[Problem]) -> Problem:
         references=tuple(references.values()),
     )
     return Problem(**given)
+
+
+def _fitting_tests(account: Problem, signature: Signature | None) -> Iterable[Test]:
+    """A test written for another signature, whose values this one cannot hold, would make up failures."""
+    if signature is None or account.signature == signature:
+        return account.tests
+    if account.signature and account.signature.shape is not signature.shape:
+        return ()
+    return (test for test in account.tests if can_run(signature, test))
 
 
 def add_problem(study: StudyFile, problem: Problem, source: str, rank: int, *, supersede: bool = False) -> bool:

@@ -34,9 +34,12 @@ class Standing:
         return self.judged if self.judged and self.judged.status.decided else self.reported or self.judged
 
     @property
+    def all(self) -> tuple[Verdict, ...]:
+        return tuple(verdict for verdict in (self.judged, self.reported, *self.others) if verdict)
+
+    @property
     def findings(self) -> tuple[Finding, ...]:
-        verdicts = (self.judged, self.reported, *self.others)
-        return tuple(dict.fromkeys(finding for verdict in verdicts if verdict for finding in verdict.findings))
+        return tuple(dict.fromkeys(finding for verdict in self.all for finding in verdict.findings))
 
 
 def add_verdict(study: StudyFile, verdict: Verdict) -> Verdict:

@@ -1,0 +1,1 @@
+"""Tidy tables out of a study, and the replication package."""

@@ -1,0 +1,40 @@
+"""What an exported table is. Its columns' types and meanings are in `dictionary.toml`."""
+
+import tomllib
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+
+class Kind(StrEnum):
+    TEXT = "text"
+    INTEGER = "integer"
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    JSON = "json"
+    """A list or an object: nested in JSONL, and JSON text elsewhere."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Layout:
+    name: str
+    meaning: str
+    columns: tuple[Column, ...]
+
+
+@cache
+def layouts() -> dict[str, Layout]:
+    dictionary = tomllib.loads(Path(__file__).with_name("dictionary.toml").read_text(encoding="utf-8"))
+    columns = {name: Column(name, Kind(kind), meaning) for name, (kind, meaning) in dictionary["columns"].items()}
+    return {
+        name: Layout(name, table["row"], tuple(columns[column] for column in table["columns"].split()))
+        for name, table in dictionary["tables"].items()
+    }

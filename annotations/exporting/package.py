@@ -1,0 +1,150 @@
+"""The replication package: all that a reader needs to get a paper's numbers again."""
+
+import csv
+import hashlib
+import json
+import platform
+import re
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from repairlab.annotations.exporting.columns import layouts
+from repairlab.annotations.exporting.methods import describe
+from repairlab.annotations.exporting.pseudonyms import FREE_TEXT, Pseudonyms, holds_name, log_columns
+from repairlab.annotations.exporting.scope import Scope
+from repairlab.annotations.exporting.tables import table_rows
+from repairlab.annotations.exporting.writers import write_csv
+from repairlab.annotations.labelling.versions import current_codebook
+from repairlab.annotations.measuring import complexities
+from repairlab.annotations.output import new_folder
+from repairlab.annotations.reports.building import build_report
+from repairlab.annotations.reports.formats import render
+from repairlab.annotations.reports.options import ReportOptions
+from repairlab.annotations.store.problems import rebuild
+from repairlab.annotations.store.runs import get_cutoff
+from repairlab.annotations.study import Study
+from repairlab.engine.records import plain
+
+_LIBRARIES = ("repairlab", "numpy", "scipy", "tree-sitter", "openai")
+
+
+def write_package(study: Study, folder: Path, *, statements: bool = True) -> None:
+    """Everything is written from the pseudonymised copy, so no file can hold what that lacks."""
+    with new_folder(folder) as partial:
+        working = partial / "working.db"
+        study.copy_to(working)
+        with Study(working) as copy:
+            with copy.transaction():
+                _pseudonymise(copy)
+                if not statements:
+                    _remove_statements(copy)
+            complexities(copy)
+            copy.copy_to(partial / "study.db")  # copied again, so that no free page keeps what was removed
+        working.unlink()
+        with Study(partial / "study.db") as packaged:
+            _write_tables(packaged, partial / "tables")
+            _write_settings(packaged, partial)
+            report = build_report(packaged, ReportOptions())
+            for format_name in ("json", "html"):
+                _write(partial / f"report.{format_name}", render(report, format_name))
+            _write(partial / "README.md", describe(packaged, statements=statements))
+        _write(partial / "SHA256SUMS", "".join(_checksums(partial)))
+
+
+def _pseudonymise(study: Study) -> None:
+    names = Pseudonyms(study)
+    study.connection.create_function("pseudonym", 2, names.apply)
+    for table, column in log_columns(study):
+        if holds_name(column) or column in FREE_TEXT:
+            study.query(f"UPDATE {table} SET {column} = pseudonym('{column}', {column}) WHERE {column} != ''")
+    study.query("DELETE FROM bookmarks")
+    study.query(
+        "DELETE FROM request_log"
+    )  # only needed to take in a Batch file's output, and it repeats hints' authors
+
+
+def _remove_statements(study: Study) -> None:
+    for problem in study.problems():
+        if problem.statement:
+            study.query(
+                "UPDATE attempt_log SET feedback = replace(feedback, ?, '') WHERE problem = ? AND feedback != ''",
+                [problem.statement.encode("utf-8", "backslashreplace").decode(), problem.id],
+            )
+    study.query("UPDATE problem_log SET body = json_remove(body, '$.statement', '$.examples', '$.starter_code')")
+    study.query(
+        "UPDATE attempt_log SET exchange = json_remove(exchange, '$.messages', '$.reasoning') WHERE exchange != ''"
+    )
+    rebuild(study)
+
+
+def _write_tables(study: Study, folder: Path) -> None:
+    folder.mkdir()
+    scope = Scope(study)
+    for name, layout in layouts().items():
+        with (folder / f"{name}.csv").open("wb") as stream:
+            write_csv(layout, table_rows(scope, name), stream, lambda warning: None)
+    with (folder / "dictionary.csv").open("w", encoding="utf-8", newline="") as text:
+        writer = csv.writer(text)
+        writer.writerow(["table", "column", "type", "meaning"])
+        for name, layout in layouts().items():
+            writer.writerow([name, "", "", layout.meaning])
+            writer.writerows([name, column.name, column.kind, column.meaning] for column in layout.columns)
+
+
+def _write_settings(study: Study, folder: Path) -> None:
+    runs = [plain(run) for run in study.runs()]
+    arms = [
+        {**row, "settings": json.loads(row["settings"]), "templates": json.loads(row["templates"])}
+        for row in study.query("SELECT * FROM arm_log ORDER BY run, arm, round_limit")
+    ]
+    for number, each in enumerate([*runs, *arms], start=1):
+        place = f"prompts/{number:02}-{_file_name(each.get('name') or each['run'] + '-' + each['arm'])}"
+        templates = each.pop("templates", {})
+        each["prompts"] = place if templates else None
+        for name, text in templates.items():
+            _write(folder / place / _file_name(name), text)
+    sets = [{**row, "method": json.loads(row["method"])} for row in study.query("SELECT * FROM set_log ORDER BY id")]
+    assignments = [{**row, "terms": json.loads(row["terms"])} for row in study.query("SELECT * FROM assignments")]
+    settings = {
+        "cutoff": plain(get_cutoff(study)),
+        "runs": runs,
+        "arms": arms,
+        "sets": sets,
+        "assignments": assignments,
+    }
+    _write(folder / "settings.json", _json(settings))
+    _write(folder / "codebook.toml", current_codebook(study).text)
+    versions = {
+        "packaged_with": {"python": platform.python_version(), **{name: metadata.version(name) for name in _LIBRARIES}},
+        "judged_with": _distinct(study, "toolchain", "verdict_log"),
+        "model_versions": _distinct(study, "model", "attempt_log"),
+    }
+    _write(folder / "versions.json", _json(versions))
+
+
+def _distinct(study: Study, column: str, table: str) -> list[str]:
+    return [row[0] for row in study.query(f"SELECT DISTINCT {column} FROM {table} WHERE {column} != '' ORDER BY 1")]
+
+
+def _file_name(name: str) -> str:
+    return re.sub(r"[^\w.-]|^\.", "_", name)[:100]
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, indent=1) + "\n"
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode("utf-8", "backslashreplace"))
+
+
+def _checksums(folder: Path) -> list[str]:
+    lines = []
+    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+        with path.open("rb") as stream:
+            lines.append(
+                f"{hashlib.file_digest(stream, 'sha256').hexdigest()}  {path.relative_to(folder).as_posix()}\n"
+            )
+    return lines

@@ -1,0 +1,55 @@
+"""Replacing people's names, in columns that hold one and in text that people wrote."""
+
+import re
+from typing import Any
+
+from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.labels import Rater
+
+_NAME_COLUMN = re.compile(r"annotators?|adjudicator|(\w+_)?author")
+FREE_TEXT = ("note", "reason")
+
+
+def holds_name(column: str) -> bool:
+    return bool(_NAME_COLUMN.fullmatch(column))
+
+
+def log_columns(study: StudyFile) -> list[tuple[str, str]]:
+    """Each (table, column) of the logs."""
+    rows = study.query(
+        """SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c
+        WHERE t.type = 'table' AND t.name GLOB '*_log'"""
+    )
+    return [(table, column) for table, column in rows]
+
+
+class Pseudonyms:
+    """person-01, person-02 and so on. They keep the names' order, so that tables come out the same way round."""
+
+    def __init__(self, study: StudyFile) -> None:
+        names: set[str] = set()
+        for table, column in log_columns(study):
+            if holds_name(column):
+                names.update(row[0] for row in study.query(f"SELECT DISTINCT {column} FROM {table}") if row[0])
+        names -= {
+            row[0] for row in study.query("SELECT DISTINCT annotator FROM label_log WHERE rater = ?", [Rater.MODEL])
+        }
+        width = max(2, len(str(len(names))))
+        self._by_name = {name: f"person-{index:0{width}}" for index, name in enumerate(sorted(names), start=1)}
+        longest_first = sorted(names, key=len, reverse=True)
+        self._in_text = [self._by_name[name] for name in longest_first]
+        groups = "|".join(f"({re.escape(name)})" for name in longest_first)
+        self._mention = re.compile(rf"(?<!\w)(?:{groups})(?!\w)" if names else "(?!)", re.IGNORECASE)
+
+    def apply(self, column: str, value: Any) -> Any:
+        if value and holds_name(column):
+            return [self.apply(column, name) for name in value] if isinstance(value, list) else self._name(value)
+        if value and column in FREE_TEXT:
+            return self.in_text(value)
+        return value
+
+    def in_text(self, text: str) -> str:
+        return self._mention.sub(lambda found: self._in_text[(found.lastindex or 1) - 1], text)
+
+    def _name(self, name: str) -> str:
+        return self._by_name.get(name, name)

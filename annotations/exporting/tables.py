@@ -1,0 +1,175 @@
+"""The rows of each exported table. A new table is a function here, a line in TABLES and an entry in the dictionary."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+from repairlab.annotations.exporting.columns import Kind, layouts
+from repairlab.annotations.exporting.pseudonyms import Pseudonyms
+from repairlab.annotations.exporting.scope import Scope
+from repairlab.annotations.measuring import complexities
+from repairlab.annotations.pairing.pairs import list_pairs
+from repairlab.annotations.store.attempts import chain
+from repairlab.annotations.store.labels import finding_subject
+from repairlab.annotations.store.verdicts import standing
+from repairlab.engine.analysis.complexity import COGNITIVE, CYCLOMATIC
+from repairlab.engine.analysis.diffs import change_size
+from repairlab.engine.attempts import Exchange, Message
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.records import plain
+
+Rows = Iterator[dict[str, Any]]
+
+
+def _problems(scope: Scope) -> Rows:
+    for problem_id in scope.problem_ids:
+        derived = scope.study.query("SELECT * FROM problems WHERE id = ?", [problem_id]).fetchone()
+        yield {
+            **derived,
+            "tags": None,
+            **plain(scope.study.problem(problem_id)),
+            "problem": problem_id,
+            "rewording": problem_id in scope.reworded,
+            "rewording_of": list(scope.reworded.get(problem_id, ())),
+        }
+
+
+def _attempts(scope: Scope) -> Rows:
+    for row in scope.attempts():
+        yield {**row, "rewording": row["problem"] in scope.reworded, "revealed": json.loads(row["revealed"] or "null")}
+
+
+def _label_rows(scope: Scope, where: str) -> Rows:
+    pilots = "SELECT m.subject FROM member_log AS m JOIN set_log AS t ON t.id = m.set_name WHERE t.pilot"
+    rows = scope.study.query(
+        f"""SELECT l.*, l.value AS label, s.problem, s.language, s.run, s.trial, s.round, s.arm,
+            coalesce(l.subject IN ({pilots}) OR s.id IN ({pilots}) OR s.problem IN ({pilots}), 0) AS pilot
+        FROM label_heads AS l LEFT JOIN attempt_state AS s ON s.id = l.attempt WHERE {where}
+        ORDER BY s.sort_key, s.language, s.run, s.trial, s.round, l.subject, l.scheme, l.annotator, l.id"""
+    )
+    for row in rows:
+        if scope.takes_label(row["annotator"], row["scheme"]) and scope.takes_subject(row["subject"], row["attempt"]):
+            yield {**row, "lines": json.loads(row["lines"]), **scope.fix_size(row["attempt"], [row["annotator"]])}
+
+
+def _labels(scope: Scope) -> Rows:
+    return _label_rows(scope, "l.value IS NOT NULL")
+
+
+def _notes(scope: Scope) -> Rows:
+    return _label_rows(scope, "l.value IS NULL AND (l.note != '' OR l.lines != '[]' OR l.flagged OR l.skipped)")
+
+
+def _final(scope: Scope) -> Rows:
+    labels = defaultdict(list)
+    for label in scope.final:
+        labels[label.subject].append(label)
+    for row in scope.attempts(ids=labels):
+        shown = standing(scope.study, row["attempt"]).shown
+        repair = scope.study.query(
+            """WITH RECURSIVE later (id) AS (
+                SELECT ? UNION ALL
+                SELECT a.id FROM attempt_log AS a, later WHERE a.parent = later.id AND a.origin != 'person'
+            )
+            SELECT round, arm FROM attempt_state
+            WHERE id IN later AND round > ? AND shown_status = 'accepted' ORDER BY round, arm""",
+            [row["attempt"], row["round"]],
+        ).fetchone()
+        for label in labels[row["attempt"]]:
+            yield {
+                **row,
+                **plain(asdict(label)),
+                **scope.fix_size(row["attempt"], label.annotators),
+                "label": label.value,
+                "title": scope.study.value("SELECT title FROM problems WHERE id = ?", [row["problem"]]),
+                "rewording": row["problem"] in scope.reworded,
+                "message": shown and shown.message,
+                "failing": shown and plain(shown.failing),
+                "repaired": repair is not None,
+                "repaired_round": repair and repair["round"],
+                "repaired_arm": repair and repair["arm"],
+            }
+
+
+def _transcripts(scope: Scope) -> Rows:
+    for row in scope.attempts():
+        attempt = scope.study.attempt(row["attempt"])
+        exchange = attempt.exchange or Exchange()
+        messages = [*exchange.messages, Message("assistant", exchange.reply)]
+        if not exchange.messages:
+            statement = scope.study.problem(attempt.problem).statement
+            messages = []
+            for step in chain(scope.study, attempt.id):
+                if asked := step.feedback.text if step.feedback else "" if step.parent else statement:
+                    messages.append(Message("user", asked))
+                messages.append(Message("assistant", (step.exchange and step.exchange.reply) or step.code))
+        yield {**row, **asdict(exchange), "exact": bool(exchange.messages), "messages": [asdict(m) for m in messages]}
+
+
+def _pairs(scope: Scope) -> Rows:
+    final = {label.subject: label for label in scope.final}
+    for pair in list_pairs(scope.study):
+        in_set = scope.chosen.set_name is None or pair.id in scope.members
+        if in_set and (scope.takes_subject(pair.id, None) or pair.after in scope.problem_ids):
+            label = final.get(pair.id)
+            yield {**plain(asdict(pair)), "pair": pair.id, "label": label and label.value, "how": label and label.how}
+
+
+def _findings(scope: Scope) -> Rows:
+    final = {label.subject: label.value for label in scope.final}
+    for row in scope.attempts(has_findings=True):
+        verdicts = standing(scope.study, row["attempt"])
+        judges = {finding: verdict.judge for verdict in verdicts.all for finding in verdict.findings}
+        for finding, judge in judges.items():
+            subject = finding_subject(row["attempt"], finding)
+            label = final.get(subject)
+            yield {**row, **asdict(finding), "subject": subject, "judge": judge, "label": label}
+
+
+def _complexity(scope: Scope) -> Rows:
+    measured = complexities(scope.study)
+    for row in scope.attempts():
+        cyclomatic, cognitive = measured.get(row["attempt"], (0, 0))
+        if cyclomatic:
+            levels = {"cyclomatic_level": CYCLOMATIC.level(cyclomatic), "cognitive_level": COGNITIVE.level(cognitive)}
+            yield {**row, **levels, "cyclomatic": cyclomatic, "cognitive": cognitive}
+
+
+def _fixes(scope: Scope) -> Rows:
+    for row in scope.study.query("SELECT * FROM attempts WHERE origin = 'person' ORDER BY problem, root, attempt"):
+        base = scope.fix_base(row)
+        if base["attempt"] in scope.attempt_ids and (not scope.annotators or row["author"] in scope.annotators):
+            size = change_size(base["code"], row["code"])
+            yield {**row, "fix_lines": size.lines, "fix_tokens": size.tokens}
+
+
+TABLES: dict[str, Callable[[Scope], Rows]] = {
+    "problems": _problems,
+    "attempts": _attempts,
+    "labels": _labels,
+    "notes": _notes,
+    "final": _final,
+    "transcripts": _transcripts,
+    "pairs": _pairs,
+    "findings": _findings,
+    "complexity": _complexity,
+    "fixes": _fixes,
+}
+
+
+def table_rows(scope: Scope, table: str, *, pseudonyms: bool = False) -> Rows:
+    """A table's rows, each with exactly the dictionary's columns. What is not known is None."""
+    if table not in TABLES:
+        raise RepairlabError(f"There is no table {table!r}. The tables are: {', '.join(TABLES)}.")
+    columns = layouts()[table].columns
+    names = Pseudonyms(scope.study) if pseudonyms else None
+    for row in TABLES[table](scope):
+        tidy = {}
+        for column in columns:
+            value = row.get(column.name)
+            if column.kind is Kind.BOOLEAN and value is not None:
+                value = bool(value)
+            tidy[column.name] = names.apply(column.name, value) if names else value
+        yield tidy

@@ -1,0 +1,53 @@
+"""Writing a file or a folder so that a failure midway leaves things as they were."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.ids import unique_id
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    if path.exists() and not path.is_file():  # a device or a pipe, which cannot be replaced
+        with path.open("wb") as stream:
+            yield stream
+        return
+    if not path.parent.is_dir():
+        raise RepairlabError(f"The folder {path.parent} does not exist. Create it, or choose another path.")
+    if path.exists() and _is_database(path):
+        raise RepairlabError(f"{path} is a database, perhaps a study, so it was not overwritten. Choose another path.")
+    target = path.resolve()
+    partial = target.with_name(f".{target.name}.{unique_id()}")
+    try:
+        with partial.open("wb") as stream:
+            yield stream
+        os.replace(partial, target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a folder to fill, which then takes the name `path`."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise RepairlabError(f"{path} already exists and is not an empty folder. Remove it, or name another with -o.")
+    target = path.resolve()
+    partial = target.with_name(f".{target.name}.{unique_id()}")
+    partial.mkdir(parents=True)
+    try:
+        yield partial
+        if target.exists():
+            target.rmdir()
+        partial.rename(target)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _is_database(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(16) == b"SQLite format 3\0"

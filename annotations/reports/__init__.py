@@ -1,0 +1,1 @@
+"""From a study to the tables of a paper: `facts` reads, `sections` count, `formats` draw."""

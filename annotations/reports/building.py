@@ -1,0 +1,50 @@
+"""Putting a report together."""
+
+import importlib
+from collections.abc import Callable
+from dataclasses import replace
+
+from repairlab.annotations.reports.facts import Facts
+from repairlab.annotations.reports.options import SECTIONS, ReportOptions
+from repairlab.annotations.reports.tables import Missing, Report, Section, Table
+from repairlab.annotations.store.runs import get_cutoff
+from repairlab.annotations.store.selection import check_names
+from repairlab.annotations.store.settings import get_setting
+from repairlab.annotations.study import Study
+from repairlab.engine.errors import RepairlabError
+
+
+def build_report(study: Study, options: ReportOptions, on_progress: Callable[[int, int], None] | None = None) -> Report:
+    check_names(study, options.chosen)
+    facts = Facts(study, options, on_progress)
+    sections = [_section(facts, name) for name in dict.fromkeys(options.sections or SECTIONS)]
+    return Report(study.path.stem, _notes(facts), sections)
+
+
+def _section(facts: Facts, name: str) -> Section:
+    if name not in SECTIONS:
+        raise RepairlabError(f"There is no section {name!r}. The sections are: {', '.join(SECTIONS)}.")
+    parts = list(importlib.import_module(f"{__package__}.sections.{name}").tables(facts))
+    tables = [
+        replace(part, left_out={reason: count for reason, count in sorted(part.left_out.items()) if count})
+        for part in parts
+        if isinstance(part, Table)
+    ]
+    return Section(name, SECTIONS[name], tables, [part.text for part in parts if isinstance(part, Missing)])
+
+
+def _notes(facts: Facts) -> list[str]:
+    study, chosen = facts.study, facts.options.chosen
+    notes = [notice] if (notice := get_setting(study, "notice")) else []
+    overrides = "".join(f"; {run.cutoff} for {run.name}" for run in facts.runs.values() if run.cutoff)
+    notes.append(f"The cutoff is {get_cutoff(study).date}{overrides}.")
+    filters = [*chosen.runs, *chosen.languages, *chosen.difficulties, *chosen.periods, chosen.set_name]
+    if any(filters):
+        notes.append(f"Only: {', '.join(filter(None, filters))}.")
+    if facts.reworded:
+        fate = "left out" if facts.options.without_rewordings else "included; --no-rewordings leaves them out"
+        notes.append(f"Problems confirmed as rewordings ({len(facts.reworded):,}) are {fate}.")
+    notes.append(
+        "Intervals are 95%, and allow for several answers to one problem. A dash marks a group with no members."
+    )
+    return notes

@@ -1,0 +1,226 @@
+"""One pass over a study, giving every section the same attempts with the same statuses."""
+
+import json
+import sqlite3
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from repairlab.annotations import measuring
+from repairlab.annotations.labelling.final import FinalLabel, final_labels, reworded_problems
+from repairlab.annotations.reports.options import Basis, ReportOptions
+from repairlab.annotations.store.selection import condition
+from repairlab.annotations.store.state import STANDING_VERDICTS
+from repairlab.annotations.study import Study
+from repairlab.engine.attempts import Run
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Status
+
+# A whole report measures up to this many new attempts' complexity unasked, which takes a few seconds.
+MEASURE_UNASKED = 5_000
+_STATUSES: dict[str | None, Status] = {status.value: status for status in Status}
+_DECIDED = frozenset(status for status in Status if status.decided)
+_UNDECIDED = {Status.UNDECIDED: "undecided", Status.JUDGE_ERROR: "judge error"}
+
+
+@dataclass(slots=True, eq=False)
+class Fact:
+    """One attempt of a model, with the verdict of its run's basis."""
+
+    id: str
+    problem: str
+    language: str
+    run: str
+    trial: int
+    round: int
+    arm: str | None
+    parent: str | None
+    kind: str
+    difficulty: str
+    period: str
+    stale: bool
+    verdict: str | None
+    status: Status | None
+    passed: int | None
+    total: int | None
+    hidden_total: int | None
+    cpu_seconds: float | None
+    memory_mb: float | None
+    feedback_kind: str | None
+    feedback_author: str | None
+    revealed: str | None
+    tokens: int | None
+    code: int
+    """A hash that ignores blank lines and trailing space."""
+    decided: bool = False
+    accepted: bool = False
+    failed: bool = False
+
+
+def _code_hash(code: str) -> int:
+    text = "\n".join(filter(None, map(str.rstrip, code.splitlines()))).encode()
+    return zlib.crc32(text) << 32 | zlib.adler32(text)
+
+
+class Facts:
+    def __init__(self, study: Study, options: ReportOptions, on_progress: Callable[[int, int], None] | None = None):
+        self.study = study
+        self.options = options
+        self._on_progress = on_progress
+
+    @cached_property
+    def runs(self) -> dict[str, Run]:
+        return {run.name: run for run in self.study.runs()}
+
+    @cached_property
+    def problems(self) -> dict[str, sqlite3.Row]:
+        return {row["id"]: row for row in self.study.query("SELECT * FROM problems")}
+
+    @cached_property
+    def reworded(self) -> dict[str, tuple[str, ...]]:
+        return reworded_problems(self.study)
+
+    @cached_property
+    def final(self) -> list[FinalLabel]:
+        return final_labels(self.study, viewer=self.options.viewer)
+
+    @cached_property
+    def reported_runs(self) -> set[str]:
+        """The runs whose figures rest on reported verdicts. One run never mixes the two."""
+        if self.options.basis is not Basis.AUTO:
+            return set(self.runs) if self.options.basis is Basis.REPORTED else set()
+        rows = self.study.query(
+            """SELECT run FROM attempt_state WHERE origin != 'person' GROUP BY run
+            HAVING count(reported_status) > total(NOT stale AND judged_status != 'judge_error')"""
+        )
+        return {row[0] for row in rows}
+
+    @cached_property
+    def all(self) -> list[Fact]:
+        """Parents come before their children."""
+        where, parameters = condition(self.study, self.options.chosen)
+        rows = self.study.query(
+            f"""SELECT s.id, s.problem, s.language, s.run, s.trial, s.round, s.arm, s.parent, s.kind,
+                coalesce(s.difficulty, 'unknown'), s.period, s.stale, v.id, v.status, v.passed, v.total, v.hidden_total,
+                v.cpu_seconds, v.memory_mb, a.feedback_kind, a.feedback_author, a.revealed,
+                a.prompt_tokens + a.reply_tokens, a.code
+            FROM attempt_state AS s JOIN attempt_log AS a ON a.id = s.id
+            LEFT JOIN verdict_log AS v ON v.id = CASE
+                WHEN s.run IN (SELECT value FROM json_each(?)) THEN s.reported_verdict
+                WHEN NOT s.stale THEN s.verdict END
+            WHERE {where} ORDER BY s.round, s.sort_key, s.language, s.run, s.trial, s.id""",
+            [json.dumps(list(self.reported_runs)), *parameters],
+        )
+        rows.row_factory = None
+        excluded = self.reworded if self.options.without_rewordings else ()
+        settled = {label.subject: label.value for label in self.final if label.scheme == "security"}
+        facts = []
+        for *values, code in rows:
+            fact = Fact(*values, code=_code_hash(code))  # type: ignore[misc]
+            if fact.problem in excluded:
+                continue
+            fact.status = _STATUSES.get(fact.status)
+            if fact.status is Status.UNDECIDED and fact.id in settled:
+                fact.status = {"vulnerable": Status.VULNERABLE, "safe": Status.ACCEPTED}.get(
+                    settled[fact.id], fact.status
+                )
+            fact.decided = fact.status in _DECIDED
+            fact.accepted = fact.status is Status.ACCEPTED
+            fact.failed = fact.decided and not fact.accepted
+            facts.append(fact)
+        return facts
+
+    @cached_property
+    def by_id(self) -> dict[str, Fact]:
+        return {fact.id: fact for fact in self.all}
+
+    def first_answers(self, kind: JudgeKind | None = None) -> list[Fact]:
+        return [fact for fact in self.all if not fact.round and (kind is None or fact.kind == kind)]
+
+    def decided(self, facts: Sequence[Fact]) -> tuple[list[Fact], dict[str, int]]:
+        """Those that can count for or against a model, and how many others there were of each kind."""
+        return [fact for fact in facts if fact.decided], Counter(self.gap(fact) for fact in facts if not fact.decided)
+
+    def gap(self, fact: Fact) -> str:
+        """Why an attempt has no status that counts."""
+        if fact.status:
+            return _UNDECIDED[fact.status]
+        if fact.run in self.reported_runs:
+            return "no reported verdict"
+        return "stale verdict" if fact.stale else "not judged"
+
+    def basis(self, facts: Iterable[Fact]) -> str:
+        runs = {fact.run for fact in facts}
+        reported = runs & self.reported_runs
+        if not reported:
+            return "our verdicts"
+        if reported == runs:
+            return "reported verdicts"
+        return f"reported verdicts for {', '.join(sorted(reported))}; ours for the other runs"
+
+    @cached_property
+    def complexity(self) -> dict[str, tuple[int, int]] | None:
+        """Cyclomatic and cognitive complexity by attempt, or None where measuring would hold up other sections."""
+        asked = {"complexity", "determinism"} & set(self.options.sections)
+        if not asked and measuring.count_unmeasured(self.study) > MEASURE_UNASKED:
+            return None
+        return measuring.complexities(self.study, self._on_progress)
+
+    @cached_property
+    def scans(self) -> dict[str, list[sqlite3.Row]]:
+        """The standing verdicts of the security and API-misuse judges, by attempt."""
+        scanned = "a.id IN (SELECT attempt FROM verdict_log WHERE judge != 'tests') AND v.judge != 'tests'"
+        found = defaultdict(list)
+        for row in self.study.query(STANDING_VERDICTS.format(where=scanned)):
+            found[row["attempt"]].append(row)
+        return dict(found)
+
+    def rules_broken(self, attempt_id: str) -> set[str]:
+        scans = self.scans.get(attempt_id, ())
+        return {finding["rule"] for row in scans for finding in json.loads(row["findings"] or "[]")}
+
+    @cached_property
+    def lines(self) -> "list[Line]":
+        by_start: dict[tuple[str, str | None, str | None], Line] = {}
+        line_of: dict[str, Line] = {}
+        for fact in self.all:
+            parent = self.by_id.get(fact.parent or "")
+            if parent is None:
+                continue
+            line = line_of.get(parent.id)
+            if line is None or line.arm != (fact.arm or "unnamed"):
+                key = (parent.id, fact.arm, fact.feedback_author or None)
+                line = by_start.setdefault(key, Line(parent, fact.arm or "unnamed", []))
+            # Someone can ask again from a round that already has a successor. The line is the first such branch
+            # by id, as taking the best of them would flatter the arm.
+            if parent is (line.rounds[-1] if line.rounds else line.start):
+                line.rounds.append(fact)
+                line_of[fact.id] = line
+        return list(by_start.values())
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """Successive rounds of one arm from one starting attempt."""
+
+    start: Fact
+    arm: str
+    rounds: list[Fact]
+
+    @property
+    def id(self) -> str:
+        return self.start.id
+
+    @property
+    def problem(self) -> str:
+        return self.start.problem
+
+    @property
+    def fixed_after(self) -> int | None:
+        """How many rounds it took to be accepted."""
+        for count, fact in enumerate(self.rounds, start=1):
+            if fact.accepted:
+                return count
+        return None

@@ -1,0 +1,44 @@
+"""A report as JSON, unrounded."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from repairlab.annotations.reports.tables import Cell, Count, Figure, Rate, Report, Table
+
+
+def render(report: Report) -> str:
+    sections = {
+        section.name: {
+            "title": section.title,
+            "tables": {table.name: _table(table) for table in section.tables},
+            "missing": section.missing,
+        }
+        for section in report.sections
+    }
+    return (
+        json.dumps({"study": report.title, "notes": report.notes, "sections": sections}, indent=1, allow_nan=False)
+        + "\n"
+    )
+
+
+def _table(table: Table) -> dict[str, Any]:
+    return {
+        "title": table.title,
+        "basis": table.basis,
+        "left_out": table.left_out,
+        "note": table.note,
+        "keys": list(table.keys),
+        "rows": [dict(zip(table.headings, map(_cell, row), strict=True)) for row in table.rows],
+    }
+
+
+def _cell(cell: Cell) -> Any:
+    match cell:
+        case Rate():
+            return {"value": cell.value, "count": cell.count, "total": cell.total, "low": cell.low, "high": cell.high}
+        case Figure():
+            return asdict(cell)
+        case Count():
+            return cell.count
+    return cell

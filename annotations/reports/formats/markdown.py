@@ -1,0 +1,34 @@
+"""A report as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from repairlab.annotations.reports.formats.wording import footnote, inline, visible
+from repairlab.annotations.reports.tables import Report, Table
+
+# What could start markup, HTML, mathematics or an automatic link. An underscore inside a word cannot.
+_SPECIAL = re.compile(r"[\\`*<>|&~$@!]|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|(?<=\w):(?=//)|(?<=www)\.|^[#+]")
+
+
+def escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", visible(text))
+
+
+def render(report: Report) -> str:
+    blocks = [f"# {escaped(report.title)}", *map(escaped, report.notes)]
+    for section in report.sections:
+        blocks.append(f"## {section.title}")
+        for table in section.tables:
+            blocks += [f"### {escaped(table.title)}", "\n".join(_lines(table)), escaped(footnote(table))]
+        blocks += [f"> {missing}" for missing in section.missing]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _lines(table: Table) -> Iterator[str]:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    yield line(map(escaped, table.headings))
+    yield line(["---"] * len(table.keys) + ["---:"] * len(table.columns))
+    for row in table.rows:
+        yield line(escaped(inline(cell)) for cell in row)

@@ -1,0 +1,129 @@
+"""A table's chart, drawn with matplotlib."""
+
+import io
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import cycle
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from repairlab.annotations.output import replacing
+from repairlab.annotations.reports.formats.wording import inline, visible
+from repairlab.annotations.reports.tables import Cell, Chart, Count, Rate, Report, Table
+
+# Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness, and then greys.
+_COLOURS = ("#009E73", "#D55E00", "#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442", "#555555", "#AAAAAA")
+_HATCHES = ("", "//", "..", "\\\\", "xx", "--", "||", "++", "oo")
+_MOST_ROWS = 60
+_STYLE = {
+    "font.size": 9,
+    "hatch.color": "#FFFFFF66",
+    "hatch.linewidth": 0.6,
+    "text.parse_math": False,  # a run may be named $x$
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.fonttype": "none",
+    "svg.hashsalt": "repairlab",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+}
+
+
+def plot(table: Table, format_name: str) -> bytes:
+    """The chart as `svg` or `pdf`."""
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = Figure()
+        axes = figure.add_axes((0, 0, 1, 1))
+        {Chart.STACKS: _stacks, Chart.CURVES: _curves, Chart.MATRIX: _matrix}[table.chart or Chart.STACKS](table, axes)
+        stream = io.BytesIO()
+        unsigned = dict.fromkeys(("Date", "Creator", "Format", "Type") if format_name == "svg" else ("CreationDate",))
+        figure.savefig(stream, format=format_name, bbox_inches="tight", metadata=unsigned)
+    return stream.getvalue()
+
+
+def save_plots(report: Report, folder: Path) -> int:
+    """Write each chart as PDF and SVG, and say how many charts there were."""
+    folder.mkdir(parents=True, exist_ok=True)
+    charted = [(section, table) for section in report.sections for table in section.tables if table.chart]
+    for section, table in charted:
+        stem = "".join(char if char.isalnum() else "-" for char in f"{section.name} {table.name}")
+        for format_name in ("pdf", "svg"):
+            with replacing(folder / f"{stem}.{format_name}") as stream:
+                stream.write(plot(table, format_name))
+    return len(charted)
+
+
+def _names(rows: Sequence[Sequence[Cell]], keys: int) -> list[str]:
+    """Each row's keys, less those that all rows share."""
+    varying = [index for index in range(keys) if len({inline(row[index]) for row in rows}) > 1] or [keys - 1]
+    return [" · ".join(inline(row[index])[:32] for index in varying) for row in rows]
+
+
+def _rows(table: Table, axes: Axes, width: float, row_height: float) -> Sequence[Sequence[Cell]]:
+    rows = table.rows[:_MOST_ROWS]
+    axes.figure.set_size_inches(width, row_height * max(len(rows), 1))  # type: ignore[union-attr]
+    axes.set_yticks(range(len(rows)), _names(rows, len(table.keys)))
+    axes.tick_params(axis="y", length=0)
+    if len(rows) < len(table.rows):
+        axes.set_xlabel(f"the first {len(rows)} of {len(table.rows)} rows")
+    return rows
+
+
+def _stacks(table: Table, axes: Axes) -> None:
+    rows = _rows(table, axes, 6, 0.26)
+    starts = [0.0] * len(rows)
+    bars = []
+    for index, colour, hatch in zip(range(len(table.keys), len(table.headings)), cycle(_COLOURS), cycle(_HATCHES)):
+        shares = [cell.value or 0 if isinstance(cell := row[index], Rate) else 0 for row in rows]
+        bars.append(axes.barh(range(len(rows)), shares, 0.78, starts, color=colour, hatch=hatch, linewidth=0))
+        starts = [start + share for start, share in zip(starts, shares, strict=True)]
+    axes.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.legend(
+        bars, [visible(name) for name in table.columns], loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0
+    )
+
+
+def _curves(table: Table, axes: Axes) -> None:
+    keys = len(table.keys)
+    axes.figure.set_size_inches(6, 2.8)  # type: ignore[union-attr]
+    ticks = sorted({row[keys - 1] for row in table.rows}, key=lambda tick: tick if isinstance(tick, int) else str(tick))
+    curves = defaultdict(list)
+    for name, row in zip(_names(table.rows, keys - 1), table.rows, strict=True):
+        if isinstance(rate := row[keys], Rate) and rate.total:
+            curves[name].append((ticks.index(row[keys - 1]), rate.value, rate.low, rate.high))
+    lines = []
+    for points, colour, marker in zip(curves.values(), cycle(_COLOURS), cycle("os^Dv<>P")):
+        xs, values, lows, highs = zip(*points, strict=True)
+        lines += axes.plot(xs, values, color=colour, marker=marker, markersize=4, clip_on=False)
+        axes.vlines(xs, lows, highs, color=colour, alpha=0.45)
+    axes.set_xticks(range(len(ticks)), [inline(tick) for tick in ticks], rotation=90 if len(ticks) > 12 else 0)
+    axes.set(ylim=(0, 1), xlim=(-0.5, len(ticks) - 0.5), xlabel=table.keys[-1], ylabel=table.columns[0])
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(axis="y", alpha=0.25)
+    axes.legend(lines, list(curves), loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
+
+
+def _matrix(table: Table, axes: Axes) -> None:
+    rows = _rows(table, axes, 0.8 * len(table.columns), 0.36)
+    counts = [
+        [
+            cell.count if isinstance(cell, Count) else cell if isinstance(cell, int) else 0
+            for cell in row[len(table.keys) :]
+        ]
+        for row in rows
+    ]
+    most = max(1, *map(max, counts))
+    axes.pcolormesh(range(len(table.columns)), range(len(rows)), counts, cmap="Blues", vmin=0, vmax=most)
+    for y, row_counts in enumerate(counts):
+        for x, count in enumerate(row_counts):
+            axes.text(x, y, f"{count:,}", ha="center", va="center", color="white" if count > 0.6 * most else "black")
+    axes.set_xticks(range(len(table.columns)), [visible(name) for name in table.columns], rotation=30, ha="right")
+    axes.set(xlim=(-0.5, len(table.columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))

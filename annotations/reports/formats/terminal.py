@@ -1,0 +1,78 @@
+"""A report as terminal tables, with a small bar for each rate. It uses no colour, so it also pipes cleanly."""
+
+import shutil
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len, chop_cells
+
+from repairlab.annotations.reports.formats.wording import footnote, key_labels, parts, visible
+from repairlab.annotations.reports.tables import Cell, Rate, Report, Table
+
+_BAR_WIDTH = 10
+_GAP = "  "
+_WIDEST_CELL = 34
+Lines = list[str]
+
+
+def bar(share: float) -> str:
+    whole, eighths = divmod(round(share * _BAR_WIDTH * 8), 8)
+    return ("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()).ljust(_BAR_WIDTH, "·")
+
+
+def render(report: Report) -> str:
+    width = shutil.get_terminal_size((120, 0)).columns
+    blocks = [_wrapped(text, width) for text in (report.title, " ".join(report.notes))]
+    for section in report.sections:
+        blocks.append(f"\n{section.title} ({section.name})\n{'═' * min(width, 100)}")
+        for table in section.tables:
+            blocks += [_wrapped(table.title, width), *_pieces(table, width), _wrapped(footnote(table), width) + "\n"]
+        blocks += [_wrapped(f"Missing: {missing}", width) for missing in section.missing]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _wrapped(text: str, width: int) -> str:
+    return textwrap.fill(visible(text), min(width, 100), break_on_hyphens=False)
+
+
+def _folded(text: str, width: int = _WIDEST_CELL) -> Lines:
+    return [piece for line in textwrap.wrap(text, width, break_on_hyphens=False) for piece in chop_cells(line, width)]
+
+
+def _cell(cell: Cell) -> Lines:
+    headline, detail = parts(cell)
+    if isinstance(cell, Rate) and cell.value is not None:
+        return [f"{headline:>7} {bar(cell.value)}", detail]
+    return _folded(headline) + _folded(detail)
+
+
+def _pieces(table: Table, width: int) -> Iterator[str]:
+    """A table too wide for the terminal is shown in pieces, each with the keys."""
+    keys = len(table.keys)
+    grid = [
+        [*map(_folded, labels), *map(_cell, row[keys:])]
+        for labels, row in zip(key_labels(table), table.rows, strict=True)
+    ]
+    headings = [_folded(visible(heading), 22) for heading in table.headings]
+    widths = [
+        max((cell_len(line) for cell in column for line in cell), default=0)
+        for column in zip(headings, *grid, strict=True)
+    ]
+    shown = list(range(keys))
+    for index in range(keys, len(widths)):
+        if len(shown) > keys and sum(widths[other] + len(_GAP) for other in shown) + widths[index] > width:
+            yield _drawn([headings, *grid], widths, shown)
+            del shown[keys:]
+        shown.append(index)
+    yield _drawn([headings, *grid], widths, shown)
+
+
+def _drawn(grid: Sequence[Sequence[Lines]], widths: Sequence[int], shown: Sequence[int]) -> str:
+    lines = []
+    for row in grid:
+        for depth in range(max(len(row[index]) for index in shown)):
+            texts = ((row[index][depth] if depth < len(row[index]) else "", widths[index]) for index in shown)
+            lines.append(_GAP.join(text + " " * (width - cell_len(text)) for text, width in texts).rstrip())
+        if row is grid[0]:
+            lines.append(_GAP.join("─" * widths[index] for index in shown))
+    return "\n".join(lines)

@@ -1,0 +1,51 @@
+"""Splitting attempts into the rows of a table, in the order that a reader expects."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, TypeVar
+
+from repairlab.engine.cutoffs import Period
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Difficulty
+from repairlab.engine.verdicts import Status
+
+T = TypeVar("T")
+
+ALL = "all"
+_ORDER = {str(value): place for place, value in enumerate([ALL, *Difficulty, *Period, *Language, *Status])}
+
+
+def order(key: Sequence[Any]) -> list[tuple[float, str]]:
+    return [(part, "") if isinstance(part, int | float) else (_ORDER.get(part, len(_ORDER)), str(part)) for part in key]
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Any]) -> list[tuple[tuple[Any, ...], list[T]]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    keyed = [(name if isinstance(name, tuple) else (name,), members) for name, members in groups.items()]
+    return sorted(keyed, key=lambda group: order(group[0]))
+
+
+def by(items: Iterable[T], *fields: str) -> list[tuple[tuple[Any, ...], list[T]]]:
+    return grouped(items, attrgetter(*fields))
+
+
+def with_total(items: Sequence[T], field: str) -> Iterator[tuple[str, Sequence[T]]]:
+    """The whole, then each value of a field; or the one value alone, where the whole would repeat it."""
+    groups = by(items, field)
+    if len(groups) > 1:
+        yield ALL, items
+    for (value,), members in groups:
+        yield value, members
+
+
+def breakdown(items: Sequence[T], *fields: str) -> Iterator[tuple[str, Sequence[T]]]:
+    """The whole, then by each field on its own. A field with a single value adds nothing, and is passed over."""
+    yield ALL, items
+    for field in fields:
+        groups = by(items, field)
+        if len(groups) > 1:
+            name = field.rpartition(".")[2]
+            yield from ((f"{name} unknown" if value == "unknown" else value, members) for (value,), members in groups)

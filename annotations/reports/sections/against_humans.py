@@ -1,0 +1,71 @@
+"""Part of `correctness`: the model's answers beside people's."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+
+from repairlab.annotations.reports.facts import Fact, Facts
+from repairlab.annotations.reports.grouping import by, grouped
+from repairlab.annotations.reports.statistics import mean, rate
+from repairlab.annotations.reports.tables import Cell, Figure, Missing, Table, Unit
+
+
+def tables(facts: Facts, judged: Sequence[Fact]) -> Iterator[Table | Missing]:
+    yield _resources(facts, judged)
+    yield _human_acceptance(facts, judged)
+
+
+def _resources(facts: Facts, judged: Sequence[Fact]) -> Table | Missing:
+    measured = facts.study.query(
+        """SELECT r.problem, r.language, min(r.cpu_seconds), min(r.memory_mb)
+        FROM reference_log AS r JOIN problems AS p ON p.id = r.problem AND p.fingerprint = r.fingerprint
+        WHERE r.status = 'accepted' AND r.cpu_seconds IS NOT NULL AND r.memory_mb IS NOT NULL GROUP BY 1, 2"""
+    )
+    humans = {(problem, language): (seconds, megabytes) for problem, language, seconds, megabytes in measured}
+    accepted = [fact for fact in judged if fact.accepted]
+    # A reported time was taken on another machine with other tests.
+    timed = [fact for fact in accepted if fact.run not in facts.reported_runs and fact.cpu_seconds is not None]
+    paired = [fact for fact in timed if (fact.problem, fact.language) in humans]
+    if not paired:
+        return Missing(
+            "CPU time and memory against human solutions need both judged here: run `repairlab judge --references` "
+            "on problems that have a reference solution in the answer's language."
+        )
+    rows: list[list[Cell]] = []
+    for (run, language), members in by(paired, "run", "language"):
+        for index, (measure, scale) in enumerate((("CPU, ms", 1000), ("memory, MB", 1))):
+            model = {fact: ((fact.cpu_seconds, fact.memory_mb)[index] or 0) * scale for fact in members}
+            human = {fact: humans[fact.problem, fact.language][index] * scale for fact in members}
+            medians = Figure(median(model.values())), Figure(median(human.values()))
+            leaner = [fact for fact in members if model[fact] < human[fact]]
+            rows.append([run, language, measure, *medians, rate(leaner, members)])
+    return Table(
+        "resources",
+        "CPU time and memory of accepted answers against human solutions",
+        ("run", "language", "measure"),
+        ("model median", "human median", "model uses less"),
+        rows,
+        "our verdicts",
+        {"not measured here": len(accepted) - len(timed), "no judged human solution": len(timed) - len(paired)},
+        "Small tests mostly measure start-up, so read small differences as noise.",
+    )
+
+
+def _human_acceptance(facts: Facts, judged: Sequence[Fact]) -> Table | Missing:
+    known = [fact for fact in judged if facts.problems[fact.problem]["acceptance_rate"] is not None]
+    if not known:
+        return Missing("Human acceptance rates come with LeetCode's problem records; none of these problems has one.")
+    solved = {(fact.run, fact.problem) for fact in known if fact.accepted}
+    rows: list[list[Cell]] = []
+    for key, members in grouped(known, lambda f: (f.run, f.period, (f.run, f.problem) not in solved)):
+        rates = {fact.problem: facts.problems[fact.problem]["acceptance_rate"] for fact in members}
+        rows.append([*key[:2], "unsolved" if key[2] else "solved", len(rates), mean(rates.items(), Unit.SHARE)])
+    return Table(
+        "human_acceptance",
+        "Human acceptance rate of solved and unsolved problems",
+        ("run", "period", "outcome"),
+        ("problems", "mean human acceptance"),
+        rows,
+        facts.basis(known),
+        {"no human acceptance rate": len(judged) - len(known)},
+        "A problem is solved if any first answer to it was accepted.",
+    )

@@ -1,0 +1,106 @@
+"""How complex the code is: by group, against human solutions, and over the rounds."""
+
+from collections.abc import Iterator, Sequence
+
+from repairlab.annotations.reports.facts import Fact, Facts
+from repairlab.annotations.reports.grouping import breakdown, by, grouped
+from repairlab.annotations.reports.statistics import Denominator, mean
+from repairlab.annotations.reports.tables import Cell, Chart, Missing, Table
+from repairlab.engine.analysis.complexity import Level, measure
+
+Measured = dict[str, tuple[int, int]]
+_MEASURES = ("cyclomatic", "cognitive")
+_BASIS = "the code alone, whatever its verdict"
+_DIRECTIONS = ("lower", "same", "higher")
+
+
+def tables(facts: Facts) -> Iterator[Table | Missing]:
+    if facts.complexity is None:
+        yield Missing("Many attempts have not been measured yet. Run `repairlab report STUDY complexity` once.")
+        return
+    measured = {attempt: values for attempt, values in facts.complexity.items() if values[0]}
+    answers = facts.first_answers()
+    first = [fact for fact in answers if fact.id in measured]
+    if not first:
+        yield Missing("There is no code to measure. Run `repairlab generate` or `import`.")
+        return
+    for index, thresholds in enumerate((facts.options.cyclomatic, facts.options.cognitive)):
+        level_of = {value: thresholds.level(value) for value in {values[index] for values in measured.values()}}
+        rows: list[list[Cell]] = []
+        for (run,), of_run in by(first, "run"):
+            for group, members in breakdown(of_run, "language", "difficulty"):
+                whole, levels = Denominator(members), {level: list[Fact]() for level in Level}
+                for fact in members:
+                    levels[level_of[measured[fact.id][index]]].append(fact)
+                rows.append([run, group, *map(whole.rate, levels.values())])
+        yield Table(
+            f"{_MEASURES[index]}_levels",
+            f"Levels of {_MEASURES[index]} complexity in first answers",
+            ("run", "group"),
+            list(Level),
+            rows,
+            _BASIS,
+            {"no code": len(answers) - len(first)},
+            f"Levels: {thresholds.describe()}.",
+            Chart.STACKS,
+        )
+    yield _against_humans(facts, first, measured)
+    yield _over_rounds(facts, measured)
+
+
+def _compared(members: Sequence[Fact], values: Sequence[tuple[int, int]]) -> list[Cell]:
+    """The mean difference of each (own, other) value, and how often the own one is lower, the same or higher."""
+    gaps = [(fact, own - other) for fact, (own, other) in zip(members, values, strict=True)]
+    whole = Denominator(members)
+    signs = ([f for f, gap in gaps if gap < 0], [f for f, gap in gaps if not gap], [f for f, gap in gaps if gap > 0])
+    return [mean((fact.problem, gap) for fact, gap in gaps), *map(whole.rate, signs)]
+
+
+def _against_humans(facts: Facts, first: Sequence[Fact], measured: Measured) -> Table | Missing:
+    solved = facts.study.query("SELECT DISTINCT problem FROM problem_log WHERE instr(body, '\"references\":')")
+    attempted = {(fact.problem, fact.language) for fact in first}
+    humans: dict[tuple[str, str], tuple[int, int]] = {}
+    for problem in {row[0] for row in solved} & {problem for problem, _ in attempted}:
+        for reference in facts.study.problem(problem).references:
+            if (key := (problem, reference.language)) in attempted and key not in humans:
+                found = measure(reference.code, reference.language)
+                humans[key] = found.cyclomatic, found.cognitive
+    paired = [fact for fact in first if (fact.problem, fact.language) in humans]
+    if not paired:
+        return Missing("Complexity against people's needs reference solutions in the answers' languages.")
+    rows: list[list[Cell]] = []
+    for key, members in by(paired, "run", "language"):
+        for index, name in enumerate(_MEASURES):
+            values = [(measured[fact.id][index], humans[fact.problem, fact.language][index]) for fact in members]
+            means = (mean((f.problem, both[side]) for f, both in zip(members, values, strict=True)) for side in (0, 1))
+            rows.append([*key, name, *means, *_compared(members, values)])
+    return Table(
+        "against_humans",
+        "First answers against human solutions to the same problems",
+        ("run", "language", "measure"),
+        ("model mean", "human mean", "model − human", *(f"model {direction}" for direction in _DIRECTIONS)),
+        rows,
+        _BASIS,
+        {"no human solution in that language": len(first) - len(paired)},
+    )
+
+
+def _over_rounds(facts: Facts, measured: Measured) -> Table | Missing:
+    repairs = [fact for fact in facts.all if fact.parent]
+    paired = [fact for fact in repairs if fact.id in measured and fact.parent in measured]
+    if not paired:
+        return Missing("The change in complexity across rounds needs repairs. Run `repairlab repair`.")
+    rows: list[list[Cell]] = []
+    for key, members in grouped(paired, lambda fact: (fact.run, fact.arm or "unnamed", fact.round)):
+        for index, name in enumerate(_MEASURES):
+            values = [(measured[fact.id][index], measured[fact.parent or ""][index]) for fact in members]
+            rows.append([*key, name, *_compared(members, values)])
+    return Table(
+        "over_rounds",
+        "Change in complexity from the round before",
+        ("run", "arm", "round", "measure"),
+        ("mean change", *_DIRECTIONS),
+        rows,
+        _BASIS,
+        {"no code on one side": len(repairs) - len(paired)},
+    )

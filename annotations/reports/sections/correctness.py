@@ -1,0 +1,205 @@
+"""How often first answers are right."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from repairlab.annotations.reports import statistics
+from repairlab.annotations.reports.facts import Fact, Facts
+from repairlab.annotations.reports.grouping import breakdown, by, grouped, with_total
+from repairlab.annotations.reports.sections import against_humans, comparisons
+from repairlab.annotations.reports.statistics import Denominator, mean, rate
+from repairlab.annotations.reports.tables import Cell, Chart, Figure, Missing, Table, Unit
+from repairlab.annotations.store.runs import get_cutoff
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Status
+
+_MONTHS_AROUND = 12
+
+
+def tables(facts: Facts) -> Iterator[Table | Missing]:
+    first = facts.first_answers(JudgeKind.TESTS)
+    if not first:
+        yield Missing("There are no first answers to problems with tests. Run `repairlab generate` or `import`.")
+        return
+    judged, left_out = facts.decided(first)
+    if not judged:
+        reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items())
+        yield Missing(f"No first answer has a verdict that counts ({reasons}). Run `repairlab judge`.")
+        return
+    yield from _statuses(facts, judged, left_out)
+    if len({fact.run for fact in judged}) > 1:
+        yield _runs(facts, judged, left_out)
+    yield _tests_passed(facts, judged)
+    yield _languages_solving(facts, judged, left_out)
+    yield _pass_at_k(facts, judged, left_out)
+    yield _months(facts, judged, left_out)
+    yield _tests_per_problem(facts, first)
+    yield from against_humans.tables(facts, judged)
+    yield from comparisons.tables(facts, judged, left_out)
+
+
+def _statuses(facts: Facts, judged: Sequence[Fact], left_out: dict[str, int]) -> Iterator[Table]:
+    present = {fact.status for fact in judged} | {Status.ACCEPTED}
+    statuses = [status for status in Status if status in present]
+    thin = sum(fact.accepted and fact.hidden_total == 0 for fact in judged)
+    for field in ("language", "difficulty"):
+        rows: list[list[Cell]] = []
+        for (run,), of_run in by(judged, "run"):
+            for period, of_period in with_total(of_run, "period"):
+                for value, members in with_total(of_period, field):
+                    whole, parts = Denominator(members), dict(by(members, "status"))
+                    rows.append([run, period, value, *(whole.rate(parts.get((status,), ())) for status in statuses)])
+        yield Table(
+            f"status_by_{field}",
+            f"Status by period and {field}",
+            ("run", "period", field),
+            statuses,
+            rows,
+            facts.basis(judged),
+            left_out,
+            f"{thin:,} of the accepted answers were accepted on examples only." if thin else "",
+            Chart.STACKS,
+        )
+
+
+def _runs(facts: Facts, judged: Sequence[Fact], left_out: dict[str, int]) -> Table:
+    runs = sorted({fact.run for fact in judged})
+    attempted = Counter(
+        (problem, language) for problem, language, _ in {(f.problem, f.language, f.run) for f in judged}
+    )
+    shared = [fact for fact in judged if attempted[fact.problem, fact.language] == len(runs)]
+    rows: list[list[Cell]] = []
+    for group, members in [*breakdown(judged, "period", "language", "difficulty"), ("shared by all runs", shared)]:
+        of_run = dict(by(members, "run"))
+        rows.append([group, *(_accepted(of_run.get((run,), ())) for run in runs)])
+    note = "The last row keeps to the problems and languages that every run answered."
+    return Table("runs", "Acceptance, run beside run", ("group",), runs, rows, facts.basis(judged), left_out, note)
+
+
+def _accepted(members: Sequence[Fact]) -> Cell:
+    return rate([fact for fact in members if fact.accepted], members)
+
+
+def _tests_passed(facts: Facts, judged: Sequence[Fact]) -> Table | Missing:
+    near = [fact for fact in judged if fact.status in (Status.WRONG_ANSWER, Status.TIME_LIMIT)]
+    counted = [fact for fact in near if fact.total and fact.passed is not None]
+    if not counted:
+        return Missing("The share of tests passed needs wrong answers or timeouts whose verdicts count the tests.")
+    rows: list[list[Cell]] = []
+    for (run, status), of_status in by(counted, "run", "status"):
+        for period, members in with_total(of_status, "period"):
+            shares = [(fact.problem, (fact.passed or 0) / (fact.total or 1)) for fact in members]
+            passed, total = sum(fact.passed or 0 for fact in members), sum(fact.total or 0 for fact in members)
+            rows.append([run, status, period, len(members), passed, total, mean(shares, Unit.SHARE)])
+    return Table(
+        "tests_passed",
+        "Tests passed by wrong answers and timeouts",
+        ("run", "status", "period"),
+        ("answers", "tests passed", "tests", "mean share passed"),
+        rows,
+        facts.basis(counted),
+        {"no test counts": len(near) - len(counted)},
+    )
+
+
+def _languages_solving(facts: Facts, judged: Sequence[Fact], left_out: dict[str, int]) -> Table | Missing:
+    rows: list[list[Cell]] = []
+    languages = Counter(run for run, _ in {(fact.run, fact.language) for fact in judged})
+    most, incomplete = max(languages.values()), 0
+    if most < 2:
+        return Missing("How many languages solve each problem needs a run in two or more languages.")
+    for (run,), of_run in by([fact for fact in judged if languages[fact.run] > 1], "run"):
+        first_trial = min(fact.trial for fact in of_run)
+        answers = by([fact for fact in of_run if fact.trial == first_trial], "problem")
+        solved = {
+            members[0]: len({fact.language for fact in members if fact.accepted})
+            for _, members in answers
+            if len({fact.language for fact in members}) == languages[run]
+        }
+        incomplete += len(answers) - len(solved)
+        for period, members in with_total(list(solved), "period"):
+            whole = Denominator(members)
+            rates = (whole.rate([fact for fact in members if solved[fact] == count]) for count in range(most + 1))
+            rows.append([run, period, *rates])
+    return Table(
+        "languages_solving",
+        "Problems by how many languages solve them, in the first trial",
+        ("run", "period"),
+        [f"{count} language{'s' * (count != 1)}" for count in range(most + 1)],
+        rows,
+        facts.basis(judged),
+        {**left_out, "problems without a verdict in every language": incomplete},
+        chart=Chart.STACKS,
+    )
+
+
+def _pass_at_k(facts: Facts, judged: Sequence[Fact], left_out: dict[str, int]) -> Table:
+    rows: list[list[Cell]] = []
+    for (run,), of_run in by(judged, "run"):
+        for language, members in with_total(of_run, "language"):
+            trials = Counter((fact.problem, fact.language) for fact in members)
+            accepted = Counter((fact.problem, fact.language) for fact in members if fact.accepted)
+            most = max(trials.values())
+            for k in sorted({k for k in (1, 5, 10, 100) if k < most} | {most}):
+                enough = [task for task, count in trials.items() if count >= k]
+                estimates = [(task[0], statistics.pass_at(k, accepted[task], trials[task])) for task in enough]
+                counts = sum(accepted[task] for task in enough), sum(trials[task] for task in enough)
+                rows.append([run, language, k, mean(estimates, Unit.SHARE), len(enough), *counts])
+    return Table(
+        "pass_at_k",
+        "Unbiased pass@k",
+        ("run", "language", "k"),
+        ("pass@k", "tasks", "accepted", "trials"),
+        rows,
+        facts.basis(judged),
+        left_out,
+        "A task is a problem in a language. Each row takes the tasks that have at least k trials.",
+    )
+
+
+def _months(facts: Facts, judged: Sequence[Fact], left_out: dict[str, int]) -> Table | Missing:
+    rows: list[list[Cell]] = []
+    dated = [fact for fact in judged if facts.problems[fact.problem]["date"]]
+    cutoffs = {run: get_cutoff(facts.study, run).date for run in {fact.run for fact in dated}}
+    far = 0
+    for (run, month), members in grouped(dated, lambda fact: (fact.run, facts.problems[fact.problem]["date"][:7])):
+        offset = (int(month[:4]) - cutoffs[run].year) * 12 + int(month[5:]) - cutoffs[run].month
+        if -_MONTHS_AROUND <= offset < _MONTHS_AROUND:
+            rows.append([run, month, _accepted(members), offset])
+        else:
+            far += len(members)
+    if not rows:
+        return Missing("Acceptance by month needs problems dated within a year of the cutoff. Import their dates.")
+    return Table(
+        "by_month",
+        "Acceptance by month of publication, around the cutoff",
+        ("run", "month"),
+        ("accepted", "months from the cutoff"),
+        rows,
+        facts.basis(dated),
+        {**left_out, "no date": len(judged) - len(dated), "over a year from the cutoff": far},
+        chart=Chart.CURVES,
+    )
+
+
+def _tests_per_problem(facts: Facts, first: Sequence[Fact]) -> Table:
+    rows: list[list[Cell]] = []
+    for (run, period), members in by(first, "run", "period"):
+        problems = list({fact.problem: fact for fact in members}.values())
+        stored = [facts.problems[fact.problem] for fact in problems]
+        # An assert script is one test in the study, but many in a verdict.
+        counts = {row["id"]: row["example_tests"] + row["hidden_tests"] for row in stored}
+        counts.update((fact.problem, fact.total) for fact in members if fact.total)
+        ordered = sorted(counts.values())
+        median = (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+        thin = [fact for fact, row in zip(problems, stored, strict=True) if not row["hidden_tests"]]
+        rows.append([run, period, len(problems), mean(counts.items()), Figure(median), rate(thin, problems)])
+    return Table(
+        "tests_per_problem",
+        "Tests per problem",
+        ("run", "period"),
+        ("problems", "mean tests", "median tests", "no hidden test here"),
+        rows,
+        f"the test counts of {facts.basis(first)}, or else the study's tests",
+        note="Fewer tests let more wrong answers through, so periods with unequal tests have unequal rates.",
+    )

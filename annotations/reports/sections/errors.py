@@ -1,0 +1,99 @@
+"""What kinds of error the failures are, by people's labels and by the judge's messages."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from repairlab.annotations.labelling.final import unsettled
+from repairlab.annotations.labelling.versions import current_codebook
+from repairlab.annotations.reports.facts import Fact, Facts
+from repairlab.annotations.reports.grouping import breakdown, by, grouped
+from repairlab.annotations.reports.statistics import Denominator
+from repairlab.annotations.reports.tables import Cell, Chart, Missing, Table
+from repairlab.engine.verdicts import Status
+
+_MOST_MESSAGES = 8
+_TELLING_LINES = (
+    re.compile(r"(AddressSanitizer: [\w-]+)"),
+    re.compile(r"\berror: (.+)"),
+    re.compile(r"\b((?:[A-Z]\w*(?:Error|Exception))\b.*)"),
+    re.compile(r"(\S.*)"),
+)
+_PARTICULARS = (
+    (re.compile(r"""(?<!\w)'[^']{2,}'|"[^"]*"|‘[^’]*’|`[^`]*`"""), "…"),
+    (re.compile(r"\b0x[0-9a-f]+|(?<!\w)-?\d+(\.\d+)?"), "N"),
+    (re.compile(r"\s*(\(.*\bline N\)|\[.*\]|\. Did you mean.*)$"), ""),
+)
+
+
+def tables(facts: Facts) -> Iterator[Table | Missing]:
+    yield from _labels(facts)
+    yield _messages(facts)
+
+
+def _labels(facts: Facts) -> Iterator[Table | Missing]:
+    schemes: dict[str, dict[Fact, str]] = defaultdict(dict)
+    for label in facts.final:
+        if fact := facts.by_id.get(label.subject):
+            schemes[label.scheme][fact] = label.value
+    if not schemes:
+        yield Missing("No failure has a final label. Label some with `repairlab review`, and settle disagreements.")
+    defined = {scheme.name: scheme.values for scheme in current_codebook(facts.study).schemes}
+    for scheme, labelled in sorted(schemes.items()):
+        values = list(dict.fromkeys([*defined.get(scheme, ()), *sorted(set(labelled.values()))]))
+        rows: list[list[Cell]] = []
+        for (run,), of_run in by(labelled, "run"):
+            for group, members in breakdown(of_run, "language", "difficulty", "period"):
+                whole = Denominator(members)
+                rows.append(
+                    [run, group, *(whole.rate([f for f in members if labelled[f] == value]) for value in values)]
+                )
+        yield Table(
+            f"labels_{scheme}",
+            f"Final labels in the scheme “{scheme}”",
+            ("run", "group"),
+            values,
+            rows,
+            "final labels",
+            {} if facts.options.viewer else unsettled(facts.study, scheme),
+            chart=Chart.STACKS,
+        )
+
+
+def kind_of_message(text: str) -> str:
+    """The telling line of an error, without the names and numbers that make each one different."""
+    found = next((match for pattern in _TELLING_LINES if (match := pattern.search(text))), None)
+    line = found[1].strip()[:300] if found else "(no message)"
+    for pattern, replacement in _PARTICULARS:
+        line = pattern.sub(replacement, line)
+    return line[:90]
+
+
+def _messages(facts: Facts) -> Table | Missing:
+    judged, left_out = facts.decided(facts.first_answers())
+    broken = [fact for fact in judged if fact.status in (Status.COMPILE_ERROR, Status.RUNTIME_ERROR)]
+    if not broken:
+        return Missing("No first answer has a compile or runtime error, so there are no messages to group.")
+    texts = facts.study.query(
+        """SELECT id, coalesce(nullif(message, ''), json_extract(failing, '$.error'), '') FROM verdict_log
+        WHERE id IN (SELECT value FROM json_each(?))""",
+        [json.dumps([fact.verdict for fact in broken])],
+    )
+    kinds = {verdict: kind_of_message(text) for verdict, text in texts}
+    rows: list[list[Cell]] = []
+    for key, members in by(broken, "run", "language", "status"):
+        whole = Denominator(members)
+        groups = sorted(grouped(members, lambda fact: kinds[fact.verdict]), key=lambda group: -len(group[1]))
+        rows += [[*key, message, whole.rate(alike)] for (message,), alike in groups[:_MOST_MESSAGES]]
+        if rare := [fact for _, alike in groups[_MOST_MESSAGES:] for fact in alike]:
+            rows.append([*key, "(rarer messages)", whole.rate(rare)])
+    return Table(
+        "messages",
+        "Compile and runtime errors of first answers, by message",
+        ("run", "language", "status", "message"),
+        ("share",),
+        rows,
+        facts.basis(broken),
+        left_out,
+    )

@@ -1,0 +1,39 @@
+"""How often answers to API questions misuse the API."""
+
+from collections.abc import Iterator, Sequence
+
+from repairlab.annotations.reports.facts import Fact, Facts
+from repairlab.annotations.reports.grouping import grouped
+from repairlab.annotations.reports.statistics import rate
+from repairlab.annotations.reports.tables import Cell, Missing, Table
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Status
+
+_COLUMNS = ("parsable", "misuse, of parsable", "misuse, of all", "API not used, of parsable")
+
+
+def tables(facts: Facts) -> Iterator[Table | Missing]:
+    first = facts.first_answers(JudgeKind.MISUSE)
+    judged, left_out = facts.decided(first)
+    if not judged:
+        remedy = "Run `repairlab judge`." if first else "Import RobustAPI's questions, then answers or `generate`."
+        yield Missing(f"There are no judged answers to API questions. {remedy}")
+        return
+
+    def origin(fact: Fact) -> tuple[str, str, str]:
+        run = facts.runs[fact.run]
+        return run.model or "unknown", str(run.settings.get("setting", "unknown")), run.name
+
+    basis = facts.basis(judged)
+    rows = [[*key, *_rates(members)] for key, members in grouped(judged, origin)]
+    yield Table("by_run", "Misuse by model and setting", ("model", "setting", "run"), _COLUMNS, rows, basis, left_out)
+    by_api = grouped(judged, lambda fact: (facts.problems[fact.problem]["target"], fact.run))
+    rows = [[*key, *_rates(members)] for key, members in by_api]
+    yield Table("by_api", "Misuse by API", ("API", "run"), _COLUMNS, rows, basis, left_out)
+
+
+def _rates(answers: Sequence[Fact]) -> list[Cell]:
+    parsable = [fact for fact in answers if fact.status is not Status.NO_CODE]
+    misused = [fact for fact in parsable if fact.status is Status.MISUSE]
+    unused = [fact for fact in parsable if fact.status is Status.NOT_USED]
+    return [rate(parsable, answers), rate(misused, parsable), rate(misused, answers), rate(unused, parsable)]

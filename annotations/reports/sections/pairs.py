@@ -1,0 +1,51 @@
+"""What reviewers made of the before/after pairs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from repairlab.annotations.labelling.versions import current_codebook
+from repairlab.annotations.pairing.pairs import list_pairs
+from repairlab.annotations.reports.facts import Facts
+from repairlab.annotations.reports.grouping import by, with_total
+from repairlab.annotations.reports.statistics import Denominator
+from repairlab.annotations.reports.tables import Cell, Chart, Missing, Table
+
+
+class Decided(NamedTuple):
+    id: str
+    problem: str
+    source: str
+    scheme: str
+    value: str
+
+
+def tables(facts: Facts) -> Iterator[Table | Missing]:
+    pairs = {pair.id: pair for pair in list_pairs(facts.study)}
+    decided = [
+        Decided(pair.id, pair.after, pair.source, label.scheme, label.value)
+        for label in facts.final
+        if (pair := pairs.get(label.subject))
+    ]
+    if not pairs:
+        yield Missing("No pairs have been proposed. Run `repairlab pair`.")
+        return
+    if not decided:
+        yield Missing(
+            f"None of the {len(pairs):,} pairs has a final label. Decide them on the pair screen of `review`."
+        )
+        return
+    defined = {scheme.name: scheme.values for scheme in current_codebook(facts.study).schemes}
+    for (scheme,), of_scheme in by(decided, "scheme"):
+        values = list(dict.fromkeys([*defined.get(scheme, ()), *sorted({each.value for each in of_scheme})]))
+        rows: list[list[Cell]] = []
+        for source, members in with_total(of_scheme, "source"):
+            whole = Denominator(members)
+            rows.append([source, *(whole.rate([each for each in members if each.value == value]) for value in values)])
+        left_out = {"pairs with no final label": len(pairs) - len(of_scheme)}
+        title = "Pairs by final label"
+        yield Table(f"labels_{scheme}", title, ("source",), values, rows, "final labels", left_out, chart=Chart.STACKS)
+    if facts.reworded:
+        fate = "left out of" if facts.options.without_rewordings else "which --no-rewordings leaves out of"
+        rows = [[after, ", ".join(befores)] for after, befores in sorted(facts.reworded.items())]
+        title = f"Problems confirmed as rewordings, {fate} the other sections"
+        yield Table("rewordings", title, ("problem",), ("rewords",), rows, "final labels")

@@ -1,0 +1,27 @@
+"""Write commands.md from the commands' own help. `make docs` runs this."""
+
+from pathlib import Path
+
+import click
+
+from repairlab.tui.cli import main
+
+
+def reference() -> str:
+    root = click.Context(main, info_name="repairlab", terminal_width=110, max_content_width=110)
+    parts = [
+        "# Commands",
+        "<!-- Generated from --help by `make docs`. -->",
+        "Data goes to standard output; progress and warnings go to standard error. The exit status is 0 on success, "
+        "1 on a failure and 2 on wrong usage.",
+        f"```text\n{root.get_help()}\n```",
+    ]
+    for name in main.list_commands(root):
+        command = main.get_command(root, name)
+        assert command is not None
+        parts += [f"## {name}", f"```text\n{click.Context(command, root, name).get_help()}\n```"]
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("commands.md").write_text(reference(), encoding="utf-8")

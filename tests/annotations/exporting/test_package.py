@@ -1,0 +1,42 @@
+import hashlib
+import json
+
+from repairlab.annotations import Label, Run
+from repairlab.annotations.store.runs import add_run
+from repairlab.engine.attempts import Exchange, Feedback, FeedbackKind, Message
+from tests.builders import put_attempt, put_problem
+
+STATEMENT = "A statement that somebody owns."
+
+
+def figures(text):
+    """The report's tables, less the names of raters."""
+    tables = [table for section in json.loads(text)["sections"].values() for table in section["tables"].values()]
+    return [row for table in tables for row in table["rows"] if row.get("statistic") != "raters"]
+
+
+def test_a_package_gives_the_same_numbers_without_names_or_statements(study, cli, tmp_path):
+    add_run(study, Run("main", "tiny", {"temperature": 0.7}, {"first.md": "Solve {{ statement }}"}))
+    for number, values in enumerate([("WD", "WD"), ("WD", "MP"), ("MCC", "MCC")]):
+        problem = put_problem(study, f"p{number}", statement=STATEMENT, number=number * 2000)
+        first = put_attempt(study, problem.id, "wrong_answer", exchange=Exchange((Message("user", STATEMENT),), "pass"))
+        hint = Feedback(FeedbackKind.HINT, f"{STATEMENT} Look again.", "Zuleika")
+        put_attempt(study, after=first, status="accepted", arm="hint", feedback=hint, author="Zuleika")
+        for annotator, value in zip(("Zuleika", "Bartholomew"), values, strict=True):
+            study.add_label(Label(first.id, "error", value, annotator, note="ask zuleika"))
+    folder = tmp_path / "package"
+    assert cli("export", study.path, "package", "-o", folder, "--no-statements").exit_code == 0
+
+    original, packaged = (cli("report", path, "--format", "json").stdout for path in (study.path, folder / "study.db"))
+    assert figures(original) == figures(packaged) == figures((folder / "report.json").read_text())
+    assert len(figures(original)) > 30
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    for secret in (b"zuleika", b"bartholomew", STATEMENT.lower().encode()):
+        assert [name for name, content in files.items() if secret in content.lower()] == []
+    sums = dict(line.split("  ")[::-1] for line in files.pop("SHA256SUMS").decode().splitlines())
+    assert sums == {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+    assert {"tables/dictionary.csv", "prompts/01-main/first.md", "codebook.toml", "versions.json"} <= set(files)
+    methods = files["README.md"].decode()
+    assert "tiny gave 3 first answers in Python, at temperature 0.7" in methods
+    assert "agreed in 2 of 3 comparisons" in methods
+    assert study.problem("p0").statement == STATEMENT

@@ -1,0 +1,85 @@
+import base64
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+from bs4 import BeautifulSoup
+from markdown_it import MarkdownIt
+
+from repairlab.annotations import Label
+from repairlab.annotations.reports.formats import FORMATS
+from repairlab.annotations.reports.options import SECTIONS
+from tests.builders import put_attempt, put_problem, put_verdict
+
+AWKWARD = r"[b]<img src=//x>|*a* $\input{x}$ 50%_&#~^ é 漢" + "\x1b[31m\u202e"
+
+
+@pytest.fixture
+def awkward(study):
+    for number in (1, 3000):
+        put_problem(study, f"p{number}", number=number)
+        first = put_attempt(study, f"p{number}", run=AWKWARD)
+        put_verdict(study, first, "runtime_error", message=f"ValueError: {AWKWARD}")
+        put_attempt(study, after=first, status="accepted", arm=f"_{number}$")
+        for annotator in ("ana", AWKWARD):
+            study.add_label(Label(first.id, "error", "WD", annotator))
+    return study.path
+
+
+@pytest.mark.parametrize("format_name", FORMATS)
+def test_an_empty_study_says_what_each_section_needs(study, cli, format_name):
+    result = cli("report", study.path, "--format", format_name)
+    assert result.exit_code == 0
+    assert all(title in result.stdout for title in SECTIONS.values())
+    assert "repairlab generate" in result.stdout
+
+
+@pytest.mark.parametrize("format_name", ["text", "json", "md", "latex"])
+def test_small_and_empty_groups_give_no_nan_and_no_control_characters(awkward, cli, format_name):
+    text = cli("report", awkward, "--format", format_name).stdout
+    assert not re.search(r"\b(nan|NaN|inf|Infinity|None)\b|[\x1b\u202e]", text)
+    assert "50" in text
+
+
+def test_the_terminal_report_fits_the_terminal(study, cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    for status in ("accepted", "wrong_answer", "compile_error", "time_limit", "no_code"):
+        put_attempt(study, status=status)
+    text = cli("report", study.path).stdout
+    assert "20.00% ██········" in text
+    assert "1/5 [" in text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_markdown_shows_outside_text_as_text(awkward, cli):
+    page = MarkdownIt().enable("table").render(cli("report", awkward, "--format", "md").stdout)
+    soup = BeautifulSoup(page, "html.parser")
+    assert not soup.select("img, em, a")
+    assert soup.td.text.startswith(AWKWARD[:-6])
+
+
+def test_the_page_holds_its_plots_and_loads_nothing(awkward, cli, tmp_path):
+    cli("report", awkward, "repair", "agreement", "errors", "-o", tmp_path / "report.html")
+    soup = BeautifulSoup((tmp_path / "report.html").read_text(), "html.parser")
+    assert not soup.select("script, link, iframe")
+    assert soup.tbody.th.text.startswith(AWKWARD[:-6])
+    sources = [image["src"].partition("data:image/svg+xml;base64,")[2] for image in soup.select("img")]
+    assert len(sources) == 4
+    assert all(ElementTree.fromstring(base64.b64decode(source)).tag.endswith("svg") for source in sources)
+
+
+def test_plots_are_saved_as_pdf_and_svg(awkward, cli, tmp_path):
+    cli("report", awkward, "errors", "--plots", tmp_path / "plots")
+    assert (tmp_path / "plots/errors-labels-error.pdf").read_bytes().startswith(b"%PDF")
+    assert "MCC" in (tmp_path / "plots/errors-labels-error.svg").read_text()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_the_latex_compiles(awkward, cli, tmp_path):
+    cli("report", awkward, "-o", tmp_path / "report.tex")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "report.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert r"\toprule" in (tmp_path / "report.tex").read_text()
