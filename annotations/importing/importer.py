@@ -135,6 +135,9 @@ class _Import:
         waiting: list[tuple[str, Step]] = []
         before = self.records
         for row in rows:
+            if row.is_total:
+                self._note(f"Passed over {context.path}, {row.place}, which holds totals.")
+                continue
             self.records += 1
             if self.progress and self.records % 100 == 0:
                 self.progress(self.records)

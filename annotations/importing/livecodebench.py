@@ -16,7 +16,7 @@ from repairlab.annotations.importing.attempt_rows import exchange_of
 from repairlab.annotations.importing.files import limits
 from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
 from repairlab.annotations.importing.leetcode import values
-from repairlab.annotations.importing.leetcode.names import slug
+from repairlab.annotations.importing.leetcode.names import slug, title
 from repairlab.annotations.importing.leetcode.starter import python_signature
 from repairlab.annotations.importing.leetcode.wording import infer_checker
 from repairlab.annotations.importing.records import Record
@@ -43,7 +43,7 @@ def _described(record: Record) -> Problem:
     # LeetCode's `question_id` here is its internal one and not the problem number, so only the slug can join.
     if record.word("platform").lower() == "leetcode" and slug(heading):
         problem_id = slug(heading)
-        heading = "" if heading == problem_id else heading
+        heading = title(heading) if heading == problem_id else heading
     return Problem(
         problem_id,
         title=heading,

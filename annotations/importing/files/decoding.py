@@ -42,7 +42,7 @@ def find_encoding(path: Path, asked: str | None) -> tuple[str, bool]:
         head = file.read(4096)
     marked = next((encoding for mark, encoding in _MARKS if head.startswith(mark)), None)
     certain = marked or asked or _unmarked_utf16(head)
-    if not certain and b"\0" in head:
+    if not certain and head.count(0) > 2:
         raise UnknownFile("it is not text, an xlsx workbook or Parquet; save it as CSV, xlsx or JSONL")
     line = _first_undecodable_line(path, certain or "utf-8")
     if line is None:

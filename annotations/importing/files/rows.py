@@ -12,6 +12,8 @@ class Row(NamedTuple):
     fields: Mapping[str, Any]
     fault: str = ""
     """Why this row could not be read, though later ones can."""
+    is_total: bool = False
+    """A spreadsheet's line of totals, which is not a record."""
 
 
 Rows = Iterator[Row]

@@ -19,6 +19,7 @@ from repairlab.annotations.importing.records import field_key
 Cells = Sequence[Any]
 
 _HEADER_SEARCH = 50
+_TOTAL = re.compile(r"\s*(Grand )?(Totals?|TOTALS?):?\s*")
 _GUARDED = re.compile(r"'+[=+\-@\t\r]")
 
 
@@ -127,11 +128,14 @@ def _rows(table: Iterable[Cells], header: int, sheet: str) -> Rows:
     for key, count in Counter(map(field_key, filter(None, names))).items():
         if count > 1:
             raise BadFile(f"{count} columns are named {key!r}; rename or remove one", f"{sheet}row {header + 1}")
-    for number, cells in numbered:
-        if not _filled(cells) or (str(cells[0]).lstrip("\ufeff ") == names[0] and _names(cells)[1:] == names[1:]):
+    filled = ((number, cells) for number, cells in numbered if _filled(cells) and str(cells[0]).strip() != "```")
+    for (number, cells), following in itertools.pairwise(itertools.chain(filled, [(0, ())])):
+        if str(cells[0]).lstrip("\ufeff ") == names[0] and _names(cells)[1:] == names[1:]:
             continue
         place = f"{sheet}row {number}"
-        if not sheet and _filled(cells[len(names) :]):
+        if not following[0] and _TOTAL.fullmatch(str(cells[0])):
+            yield Row(place, {}, is_total=True)
+        elif not sheet and _filled(cells[len(names) :]):
             yield Row(place, {}, f"it has {len(cells)} cells under {len(names)} headers; quote the cell that was split")
         else:
             yield Row(place, {name: cell for name, cell in itertools.zip_longest(names, cells) if name})
