@@ -16,6 +16,7 @@ _CLOSING_TAG = re.compile(rf"(?:</{_TAG}>|\[/THINK\])(?![\"'])", re.I)
 _ANSWER_TAG = re.compile(r"^[ \t]*</?(?:answer|code|solution)>|</(?:answer|code|solution)>[ \t]*$", re.I | re.M)
 _CODE_SECTION = re.compile(r"<<<code>>>\**:?\**[ \t]*(.*?)(?=<<<(?:api|code|explanation)>>>|\Z)", re.I | re.S)
 _FENCE = re.compile(r"(?P<before>[ \t]*|[^`\"']*[:.!][ \t]*)(?P<mark>`{3,}|~{3,})[ \t]*(?P<info>[^`]*)")
+_STRAY_FENCE = re.compile(r'(""".*?""")|^[ \t]*```[^\n]*\n?|```\s*\Z', re.M | re.S)
 _ONE_LINE_BLOCK = re.compile(r"[ \t]*```([^`]+)```[ \t]*")
 _CODE_LINE = re.compile(
     r"\s*(?:(?:async +)?def \w+ *\(|class \w+.*[:{]|class \w+$|import [\w.]+(?:[,;]| as |$)|from [\w.]+ import "
@@ -24,7 +25,7 @@ _CODE_LINE = re.compile(
     r"|(?:public|private|protected|static|void|int|function|const|let|var|struct|template)\b.*[(=<])"
 )
 _PROSE_LINE = re.compile(r"(?:[-*] |\d+\. |\*\*)?[A-Z][\w'’]*[,:!.*]*(?: +[^\s=]+){2,}|[A-Z*][\w *]*:\**$")
-_STRINGS_AND_COMMENTS = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|/\*.*?\*/', re.S)
+_STRINGS_AND_COMMENTS = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|/\*(?:(?!/\*).)*?\*/', re.S)
 _DEFINITION = re.compile(
     r"^[ \t]*(?:async +)?def +(\w+)|\b(?:class|struct|function) +(\w+)"
     r"|\b(\w+) *= *(?:function\b|lambda\b|\([^()]*\) *=>)"
@@ -118,7 +119,7 @@ def _blocks(answer: str, all_code: bool = False) -> list[_Block]:
     text = _ANSWER_TAG.sub("", answer.replace("\r\n", "\n"))
     blocks = [_without_language_name(block) for block in _fenced(text)]
     if not any(block.code.strip() for block in blocks):
-        plain = _without_language_name(_Block(re.sub(r"^[ \t]*```.*\n?|```\s*\Z", "", text, flags=re.M)))
+        plain = _without_language_name(_Block(_STRAY_FENCE.sub(lambda found: found[1] or "", text)))
         parts = [plain.code] if all_code else _between_prose(plain.code)
         blocks = [_Block(part) for part in parts if _has_code(part)]
     return [_Block(block.code.strip("\n").rstrip(), block.tag) for block in blocks if block.code.strip()]
@@ -178,7 +179,7 @@ def _block(opening: re.Match[str], lines: list[str]) -> _Block:
 
 def _without_language_name(block: _Block) -> _Block:
     """Copying from a chat website leaves the block's heading above the code."""
-    heading = re.match(r"\s*([\w+ ]{1,12}?) *(?:\n*Copy(?: code)?(?:\n*Edit)?)? *\n", block.code)
+    heading = re.match(r"\s*+([\w+ ]{1,12}?) *+(?:\n*+Copy(?: code)?(?:\n*Edit)?)? *\n", block.code)
     if heading and _language_named(heading[1]):
         return _Block(block.code[heading.end() :], block.tag or heading[1].lower())
     return block
@@ -224,8 +225,9 @@ def _choose(blocks: list[str], entry: str) -> str:
         answers = [block for block in answers if "Solution" in names[block]] or answers
         answers = [block for block in answers if not re.search(r"(?m)^\s*(?:#|//)? *\.\.\.", block)] or answers
     else:
-        longest = max(blocks, key=len)
-        answers = [block for block in blocks if 2 * len(block) >= len(longest) and (names[block] or not names[longest])]
+        programs = [block for block in blocks if names[block] or re.search(r"\binput\(|\bstdin\b", block)] or blocks
+        longest = max(map(len, programs))
+        answers = [block for block in programs if 2 * len(block) >= longest]
     chosen = answers[-1]
     used, have = set(re.findall(r"(?<![\w.])\w+", chosen)), set(names[chosen])
     for block in reversed(blocks[: blocks.index(chosen)]):

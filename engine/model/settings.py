@@ -1,5 +1,6 @@
 """Which model to call and how, and the file of named settings."""
 
+import json
 import os
 import re
 import tomllib
@@ -120,5 +121,9 @@ def _settings(name: str, table: dict[str, Any], place: str) -> ModelSettings:
     parameters = {**table.get("parameters", {}), **{key: table[key] for key in _PARAMETERS if key in table}}
     if reserved := next(filter(_RESERVED.fullmatch, parameters), None):
         raise RepairlabError(f"{place}: `{reserved}` cannot be set as a request parameter. Remove it.")
+    try:
+        json.dumps(parameters, allow_nan=False)
+    except (TypeError, ValueError) as error:
+        raise RepairlabError(f"{place}: the parameters must be values that JSON has. Put dates in quotes.") from error
     fields = {key: table[key] for key in _FIELDS if key in table}
     return ModelSettings(name, **{"model": name, **fields, "parameters": parameters})
