@@ -8,6 +8,7 @@ from repairlab.annotations import Attempt, Label, Problem, Run, Study, Verdict
 from repairlab.annotations.store.labels import append_label
 from repairlab.annotations.store.problems import Rank, add_problem
 from repairlab.annotations.store.runs import add_run
+from repairlab.annotations.store.state import in_bulk
 from repairlab.engine.attempts import Feedback, FeedbackKind
 from repairlab.engine.ids import unique_id
 from repairlab.engine.languages import Language
@@ -76,7 +77,7 @@ def build(path: Path, attempts: int) -> None:
         )  # fmt: skip
         return attempt, status.failed
 
-    with Study(path, create=True) as study, study.transaction():
+    with Study(path, create=True) as study, in_bulk(study):
         add_run(study, Run("main", "synthetic", {"temperature": 0.7}))
         for each in problems:
             add_problem(study, each, "synthetic", Rank.USER)

@@ -21,11 +21,14 @@ from repairlab.annotations.output import new_folder
 from repairlab.annotations.reports.building import build_report
 from repairlab.annotations.reports.formats import render
 from repairlab.annotations.reports.options import ReportOptions
+from repairlab.annotations.store.file import storable
 from repairlab.annotations.store.problems import rebuild
 from repairlab.annotations.store.runs import get_cutoff
 from repairlab.annotations.study import Study
 from repairlab.engine.records import plain
 
+# These serve only a study that is still under way, and can hold names or whole prompts.
+_WORKING_TABLES = ("bookmarks", "request_log", "alias_log", "hand_out_log")
 _LIBRARIES = ("repairlab", "numpy", "scipy", "tree-sitter", "openai")
 
 
@@ -58,10 +61,8 @@ def _pseudonymise(study: Study) -> None:
     for table, column in log_columns(study):
         if holds_name(column) or column in FREE_TEXT:
             study.query(f"UPDATE {table} SET {column} = pseudonym('{column}', {column}) WHERE {column} != ''")
-    study.query("DELETE FROM bookmarks")
-    study.query(
-        "DELETE FROM request_log"
-    )  # only needed to take in a Batch file's output, and it repeats hints' authors
+    for table in _WORKING_TABLES:
+        study.query(f"DELETE FROM {table}")
 
 
 def _remove_statements(study: Study) -> None:
@@ -69,7 +70,7 @@ def _remove_statements(study: Study) -> None:
         if problem.statement:
             study.query(
                 "UPDATE attempt_log SET feedback = replace(feedback, ?, '') WHERE problem = ? AND feedback != ''",
-                [problem.statement.encode("utf-8", "backslashreplace").decode(), problem.id],
+                [storable(problem.statement), problem.id],
             )
     study.query("UPDATE problem_log SET body = json_remove(body, '$.statement', '$.examples', '$.starter_code')")
     study.query(

@@ -90,6 +90,12 @@ class Scope:
         smallest = min(sizes, key=lambda size: size.tokens, default=None)
         return {"fix_lines": smallest.lines if smallest else None, "fix_tokens": smallest.tokens if smallest else None}
 
+    def fixes(self) -> sqlite3.Cursor:
+        """People's trial fixes. Picking another code block of a reply is a person's attempt too, but no fix."""
+        return self.study.query(
+            "SELECT * FROM attempts WHERE origin = 'person' AND arm IS NOT 'block' ORDER BY problem, root, attempt"
+        )
+
     def fix_base(self, fix: sqlite3.Row) -> sqlite3.Row:
         """The model's attempt that a trial fix, or a series of them, started from."""
         while fix["origin"] == "person" and fix["parent"]:
@@ -99,7 +105,7 @@ class Scope:
     @cached_property
     def _accepted_fixes(self) -> dict[tuple[str | None, str], list[dict[str, str]]]:
         fixes = defaultdict(list)
-        for fix in self.study.query("SELECT * FROM attempts WHERE origin = 'person' AND status = 'accepted'"):
+        for fix in (fix for fix in self.fixes() if fix["status"] == "accepted"):
             base = self.fix_base(fix)["attempt"]
             fixes[base, fix["author"]].append({"base": base, "code": fix["code"]})
         return dict(fixes)

@@ -138,7 +138,7 @@ def _complexity(scope: Scope) -> Rows:
 
 
 def _fixes(scope: Scope) -> Rows:
-    for row in scope.study.query("SELECT * FROM attempts WHERE origin = 'person' ORDER BY problem, root, attempt"):
+    for row in scope.fixes():
         base = scope.fix_base(row)
         if base["attempt"] in scope.attempt_ids and (not scope.annotators or row["author"] in scope.annotators):
             size = change_size(base["code"], row["code"])

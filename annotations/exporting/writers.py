@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 from repairlab.annotations.exporting.columns import Kind, Layout
+from repairlab.annotations.store.file import storable
 from repairlab.engine.errors import RepairlabError
 
 Row = Mapping[str, Any]
@@ -29,7 +30,7 @@ def _flat(layout: Layout, row: Row) -> list[Any]:
         value = row[column.name]
         if column.kind is Kind.JSON and value is not None:
             value = json.dumps(value, ensure_ascii=False)
-        values.append(value.encode("utf-8", "backslashreplace").decode() if isinstance(value, str) else value)
+        values.append(storable(value) if isinstance(value, str) else value)
     return values
 
 

@@ -4,6 +4,8 @@ import importlib
 from collections.abc import Callable
 from dataclasses import replace
 
+from repairlab.annotations.labelling.assignments import assigned_queue
+from repairlab.annotations.labelling.progress import unfinished
 from repairlab.annotations.reports.facts import Facts
 from repairlab.annotations.reports.options import SECTIONS, ReportOptions
 from repairlab.annotations.reports.tables import Missing, Report, Section, Table
@@ -16,6 +18,11 @@ from repairlab.engine.errors import RepairlabError
 
 def build_report(study: Study, options: ReportOptions, on_progress: Callable[[int, int], None] | None = None) -> Report:
     check_names(study, options.chosen)
+    if options.viewer and any(item.hides for item in unfinished(study, assigned_queue(study, options.viewer))):
+        raise RepairlabError(
+            "These figures would give away what your assigned items hide, such as which were fixed. "
+            "They open once you have finished your queue."
+        )
     facts = Facts(study, options, on_progress)
     sections = [_section(facts, name) for name in dict.fromkeys(options.sections or SECTIONS)]
     return Report(study.path.stem, _notes(facts), sections)

@@ -7,7 +7,7 @@ from repairlab.annotations.store.codec import decode, encode, now
 from repairlab.annotations.store.file import StudyFile
 from repairlab.annotations.store.problems import mention_problem
 from repairlab.annotations.store.runs import add_run
-from repairlab.annotations.store.state import refresh_attempts
+from repairlab.annotations.store.state import refresh_attempt
 from repairlab.engine.attempts import Attempt, Ending, Exchange, Feedback, FeedbackKind, Origin, Run
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.languages import Language
@@ -45,7 +45,7 @@ def add_attempt(study: StudyFile, attempt: Attempt) -> bool:
             add_run(study, Run(attempt.run, attempt.model))
         added = study.append("attempt_log", row)
         if added:
-            refresh_attempts(study, "a.id = ?", [attempt.id])
+            refresh_attempt(study, attempt.id)
     return added
 
 

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
@@ -133,8 +133,11 @@ class StudyFile:
 
     def query(self, sql: str, parameters: Parameters = ()) -> sqlite3.Cursor:
         """Run one SQL statement. Rows can be read by position or by column name."""
-        with self._explained():
+        try:
             return self.connection.execute(sql, parameters)
+        except sqlite3.Error:
+            with self._explained():
+                raise
 
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         """The first column of the first row, or None."""
@@ -144,21 +147,24 @@ class StudyFile:
     def append(self, table: str, row: Mapping[str, Any]) -> bool:
         """Add a row to a log unless its id is there already, and say whether it was added."""
         sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({', '.join('?' * len(row))}) ON CONFLICT DO NOTHING"
-        values = [_storable(value) if isinstance(value, str) else value for value in row.values()]
         with self.transaction():
-            return self.connection.execute(sql, values).rowcount > 0
+            try:
+                return self.query(sql, list(row.values())).rowcount > 0
+            except UnicodeEncodeError:
+                values = [storable(value) if isinstance(value, str) else value for value in row.values()]
+                return self.query(sql, values).rowcount > 0
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """All or nothing, after waiting for other writers. An inner block joins the outer one."""
+        connection = self._connections.get(threading.current_thread())
+        return nullcontext() if connection and connection.in_transaction else self._outer_transaction()
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All or nothing, after waiting for other writers. An inner block joins the outer one."""
-        with self._explained():
-            connection = self.connection
-        if connection.in_transaction:
-            yield
-            return
+    def _outer_transaction(self) -> Iterator[None]:
         if self.read_only:
             raise RepairlabError(self._read_only_message())
         with self._write_lock, self._explained():
+            connection = self.connection
             self._begin(connection)
             try:
                 yield
@@ -237,6 +243,6 @@ def _code(error: sqlite3.Error) -> int:
     return code & 0xFF
 
 
-def _storable(text: str) -> str:
+def storable(text: str) -> str:
     """JSON input can hold half of a surrogate pair, which SQLite refuses. It is stored as its escape."""
-    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode()
+    return text.encode("utf-8", "backslashreplace").decode()

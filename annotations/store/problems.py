@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any
 
 from repairlab.annotations.store.codec import decode, encode
-from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.file import StudyFile, storable
 from repairlab.annotations.store.state import refresh_attempts, refresh_periods
 from repairlab.engine.ids import digest
 from repairlab.engine.problems import Problem, Signature, Test
@@ -146,7 +146,7 @@ def _derive(study: StudyFile, problem_id: str) -> None:
     row = {
         "id": problem_id,
         "known": bool(study.value("SELECT 1 FROM problem_log WHERE problem = ?", [problem_id])),
-        "title": problem.title.encode("utf-8", "replace").decode(),
+        "title": storable(problem.title),
         "kind": problem.kind.value,
         "target": problem.target,
         "difficulty": problem.difficulty,

@@ -1,5 +1,8 @@
 """The derived `attempt_state` table: which verdict stands for each attempt, and what filters need."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from repairlab.annotations.store.file import Parameters, StudyFile
 from repairlab.engine.cutoffs import DEFAULT_CUTOFF
 
@@ -22,6 +25,9 @@ _STUDY_CUTOFF = f"""coalesce(
     json_object('date', '{DEFAULT_CUTOFF.date}', 'number', {DEFAULT_CUTOFF.number})
 )"""
 _RUN_CUTOFF = f"coalesce((SELECT nullif(value, 'null') FROM settings WHERE name = 'cutoff:' || a.run), {_STUDY_CUTOFF})"
+
+
+_in_bulk: set[StudyFile] = set()  # only the thread that holds a study's write lock consults it
 
 
 def _period(cutoff: str) -> str:
@@ -59,6 +65,26 @@ _REFRESH = f"""
 def refresh_attempts(study: StudyFile, where: str = "1", parameters: Parameters = ()) -> None:
     """Derive again the state of the attempts, `a`, that match."""
     study.query(f"{_REFRESH} WHERE {where}", parameters)
+
+
+def refresh_attempt(study: StudyFile, attempt_id: str) -> None:
+    if study not in _in_bulk:
+        refresh_attempts(study, "a.id = ?", [attempt_id])
+
+
+@contextmanager
+def in_bulk(study: StudyFile) -> Iterator[None]:
+    """A transaction for many attempts and verdicts. Their state is derived once, when it ends, and not before."""
+    with study.transaction():
+        last = [study.value(f"SELECT coalesce(max(rowid), 0) FROM {log}") for log in ("attempt_log", "verdict_log")]
+        study.query("PRAGMA cache_size = -65536")  # KiB; ids are random, so each insert touches another index page
+        _in_bulk.add(study)
+        try:
+            yield
+        finally:
+            _in_bulk.discard(study)
+        refresh_attempts(study, "a.rowid > ?", last[:1])
+        refresh_attempts(study, "+a.rowid <= ? AND a.id IN (SELECT attempt FROM verdict_log WHERE rowid > ?)", last)
 
 
 def refresh_periods(study: StudyFile, where: str = "1", parameters: Parameters = ()) -> None:

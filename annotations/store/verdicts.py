@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from repairlab.annotations.store.codec import decode, encode
 from repairlab.annotations.store.file import StudyFile
-from repairlab.annotations.store.state import STANDING_VERDICTS, refresh_attempts
+from repairlab.annotations.store.state import STANDING_VERDICTS, refresh_attempt
 from repairlab.engine.ids import digest
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Finding, Status, TestResult, Verdict
@@ -56,7 +56,7 @@ def add_verdict(study: StudyFile, verdict: Verdict) -> Verdict:
             )
         row["id"] = digest(row)
         if study.append("verdict_log", row):
-            refresh_attempts(study, "a.id = ?", [verdict.attempt])
+            refresh_attempt(study, verdict.attempt)
     return replace(verdict, id=row["id"])
 
 

@@ -39,7 +39,7 @@ def _folded(text: str, width: int = _WIDEST_CELL) -> Lines:
     return [piece for line in textwrap.wrap(text, width, break_on_hyphens=False) for piece in chop_cells(line, width)]
 
 
-def _cell(cell: Cell) -> Lines:
+def cell_lines(cell: Cell) -> Lines:
     headline, detail = parts(cell)
     if isinstance(cell, Rate) and cell.value is not None:
         return [f"{headline:>7} {bar(cell.value)}", detail]
@@ -50,7 +50,7 @@ def _pieces(table: Table, width: int) -> Iterator[str]:
     """A table too wide for the terminal is shown in pieces, each with the keys."""
     keys = len(table.keys)
     grid = [
-        [*map(_folded, labels), *map(_cell, row[keys:])]
+        [*map(_folded, labels), *map(cell_lines, row[keys:])]
         for labels, row in zip(key_labels(table), table.rows, strict=True)
     ]
     headings = [_folded(visible(heading), 22) for heading in table.headings]

@@ -8,6 +8,7 @@ from repairlab.annotations import Filter, Label, Problem, RepairlabError, Run, S
 from repairlab.annotations.store import labels, problems, runs, selection, verdicts
 from repairlab.annotations.store.problems import Rank, add_problem
 from repairlab.annotations.store.selection import Shard
+from repairlab.annotations.store.state import in_bulk
 from repairlab.engine.attempts import Exchange, Feedback, FeedbackKind, Message, Origin
 from repairlab.engine.cutoffs import DEFAULT_CUTOFF, Cutoff
 from repairlab.engine.languages import Language
@@ -138,6 +139,14 @@ def test_rebuilding_derives_the_same_state(study):
     before = [tuple(found) for found in study.query("SELECT * FROM attempt_state")]
     problems.rebuild(study)
     assert [tuple(found) for found in study.query("SELECT * FROM attempt_state")] == before
+
+
+def test_a_bulk_write_derives_the_state_of_new_attempts_and_of_older_ones_with_new_verdicts(study):
+    older = put_attempt(study)
+    with in_bulk(study):
+        put_verdict(study, older, "time_limit")
+        newer = put_attempt(study, status="accepted")
+    assert (row(study, older)["status"], row(study, newer)["status"]) == ("time_limit", "accepted")
 
 
 def test_relabelling_and_undoing_only_append(study):

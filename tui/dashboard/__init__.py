@@ -1,0 +1,1 @@
+"""The dashboard: the report's tables, leading to the attempts behind them."""
