@@ -65,8 +65,9 @@ def common(first: Facts, second: Facts) -> Facts:
     """What holds whichever of two ways was taken."""
     if first is second:
         return first
-    claims = {fact.claim for fact in second}
-    return tuple(fact for fact in first if fact.claim in claims)
+    others = {fact.claim: fact for fact in second}
+    # Of two tests of one claim, the earlier may have been used up since.
+    return tuple(min(fact, others[fact.claim]) for fact in first if fact.claim in others)
 
 
 def proofs(wanted: Fact, known: Facts) -> Iterable[tuple[Fact, int]]:

@@ -20,7 +20,7 @@ Reading = Generator["Node | None", Value, Value | None]
 """Reads one node. It yields each child that it wants read and is sent that child's value, so nothing recurses."""
 
 PRIMITIVES = frozenset({"int", "long", "short", "byte", "char", "double", "float", "boolean"})
-_MOST_FACTS = 200
+_MOST_FACTS = 100
 _LONGEST_KEY = 300
 
 
@@ -73,7 +73,10 @@ class Flow:
 
     def assume(self, facts: Facts) -> None:
         if facts:
-            self.state = self.state._replace(facts=(self.state.facts + facts)[-_MOST_FACTS:])
+            # A test that is made again replaces the earlier one.
+            renewed = {fact.claim for fact in facts}
+            kept = tuple(fact for fact in self.state.facts if fact.claim not in renewed)
+            self.state = self.state._replace(facts=(kept + facts)[-_MOST_FACTS:])
 
     def forget(self, name: str) -> None:
         if stale := [fact for fact in self.state.facts if fact.mentions(name)]:

@@ -2,12 +2,13 @@
 
 import itertools
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from enum import Enum, auto
 
 from repairlab.engine.judges.misuse.facts import ZERO, Fact, Facts, proofs
 from repairlab.engine.judges.misuse.rules import Rule
-from repairlab.engine.judges.misuse.sequence import Call, Control, source_spellings
+from repairlab.engine.judges.misuse.sequence import Call, Control, is_quotable, source_spellings
 
 _PLACEHOLDER = re.compile(r"(?<![\w.])(rcv|source|key|arg\d)\b")
 
@@ -30,8 +31,15 @@ def guarded(call: Call, guard: Facts, rule: Rule) -> Guarded:
 
 
 def spelled_for(call: Call, condition: str) -> str:
-    """A guard in the code's own names."""
-    return _PLACEHOLDER.sub(lambda match: next(iter(_meanings(match[1], call)), match[1]), condition)
+    """A guard in the code's own names, with dots for any that is too long to repeat."""
+
+    def spelled(match: re.Match[str]) -> str:
+        meaning = next(iter(_meanings(match[1], call)), "")
+        if match[1].startswith("arg") and f"{call.receiver.key}.size()" in meaning:
+            return "0"
+        return meaning if meaning and is_quotable(meaning) else "..."
+
+    return _PLACEHOLDER.sub(spelled, condition).replace("....", "...")
 
 
 def _meanings(placeholder: str, call: Call) -> list[str]:
@@ -73,8 +81,10 @@ def _filled(template: str, chosen: dict[str, str]) -> str:
 def _covers(fact: Fact, spare: int, call: Call, rule: Rule) -> bool:
     """Whether the test proved enough elements for this call and those that may come between."""
     needed = 0
-    for other in call.receiver.instance.calls:
-        if other is call or (other.index >= fact.since and _consumes(other, rule) and call.follows(other)):
+    calls = call.receiver.instance.calls
+    first, last = (bisect_left(calls, index, key=lambda other: other.index) for index in (fact.since, call.index))
+    for other in (*calls[first:last], call):
+        if other is call or (_consumes(other, rule) and call.follows(other)):
             times = _repeats(other, fact)
             if times is None or (needed := needed + times) > 1 + spare:
                 return False

@@ -67,7 +67,7 @@ class Types:
                 waiting += declared[name]
             elif name in self._table:
                 waiting += self._table[name].extends
-            elif ending := re.search(r"(?<=.)[A-Z]\w*$", name):
+            elif ending := re.search(r"(?<=.)[A-Z]\w*$", name[-100:]):
                 waiting.append(ending.group())
         return seen
 

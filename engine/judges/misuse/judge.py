@@ -4,7 +4,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from repairlab.engine.analysis.parsing import text
 from repairlab.engine.judges.interface import Answer
 from repairlab.engine.judges.misuse.extraction import extract
 from repairlab.engine.judges.misuse.fragments import read_java
@@ -15,9 +17,12 @@ from repairlab.engine.languages import Language
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Finding, Status, Verdict
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 RULES_VARIABLE = "REPAIRLAB_RULES"
 _LONGEST_CODE = 200_000
-_MOST_FINDINGS = 100
+_MOST_USES = 500
 
 
 class MisuseJudge:
@@ -62,18 +67,23 @@ class MisuseJudge:
         names = {name for rule in rules for name in (rule.method, *rule.methods)}
         program = extract(root, names) if rules else Program([], {}, {})
         uses = [
-            Use(call, rule, program, self._book.types)
+            (call, rule)
             for call in program.calls
             if call.method in names
             for rule in rules
             if self._is_use(call, rule, program, asked_for=bool(target))
         ]
+        if not uses and rule and _lost_in_errors(rule.method, root, program):
+            return Verdict(Status.NO_CODE, message=f"The code around {rule.method}() is too broken to follow.")
         if not uses:
             return Verdict(Status.NOT_USED, message=f"The code never calls {target or 'an API that has a rule'}.")
         findings: dict[Finding, None] = {}
-        for use in uses:
-            if len(findings) < _MOST_FINDINGS and (complaint := use.complaint()):
-                findings[Finding(use.rule.api, complaint, use.call.line, tool="misuse")] = None
+        # Matching one call takes time by the number of calls, so their number is capped.
+        for call, kept in uses[:_MOST_USES]:
+            if complaint := Use(call, kept, program, self._book.types).complaint():
+                findings[Finding(kept.api, complaint, call.line, tool="misuse")] = None
+        if not findings and len(uses) > _MOST_USES:
+            return Verdict(Status.UNDECIDED, message=f"Only the first {_MOST_USES} of the calls were checked.")
         ordered = tuple(sorted(findings, key=lambda finding: finding.line))
         return Verdict(Status.MISUSE if findings else Status.ACCEPTED, findings=ordered)
 
@@ -89,3 +99,7 @@ class MisuseJudge:
                 return False
         receives = self._book.types.receives(call, rule.type, rule.lookalikes, program)
         return asked_for if receives is None else receives
+
+
+def _lost_in_errors(method: str, root: "Node", program: Program) -> bool:
+    return root.has_error and f".{method}(" in text(root) and all(call.method != method for call in program.calls)

@@ -7,10 +7,9 @@ from repairlab.engine.judges.misuse.guards import Guarded, guarded, spelled_for
 from repairlab.engine.judges.misuse.java_types import Types
 from repairlab.engine.judges.misuse.patterns import Element, Kind, Pattern
 from repairlab.engine.judges.misuse.rules import Rule
-from repairlab.engine.judges.misuse.sequence import Call, Control, Instance, Program
+from repairlab.engine.judges.misuse.sequence import Call, Control, Instance, Program, is_quotable
 
 _RELEASES = frozenset({"close", "recycle", "release", "dispose", "shutdown", "disconnect", "unlock"})
-_LONGEST_QUOTE = 60
 
 
 class Step(NamedTuple):
@@ -84,17 +83,17 @@ class Use:
             if len(missing) == fewest:
                 sort = tuple(element.kind for element in missing)
                 remedies.setdefault(sort, " and ".join(self._describe(element) for element in missing))
-        quoted = self.call.key if len(self.call.key) <= _LONGEST_QUOTE and self._quotable() else ""
-        subject = f"`{quoted}`" if quoted else f"The call of {self.call.method}()"
+        key = self.call.key.removeprefix("this.")
+        subject = f"`{key}`" if is_quotable(key) else f"The call of {self.call.method}()"
         return f"{subject} is missing {', or '.join(remedies.values())}."
 
-    def _quotable(self) -> bool:
-        """Keys hold stand-ins for literals and for expressions with no short spelling."""
-        return not any(mark in self.call.key for mark in "#?\"'$")
-
     def _missing(self, pattern: Pattern) -> list[Element]:
-        before = [element for element in pattern.before if not self._done_elsewhere(element)]
-        after = [element for element in pattern.after if not self._left_to_others(element)]
+        before, after = list(pattern.before), list(pattern.after)
+        if not self.rule.any_object:
+            before = [element for element in before if not self._done_elsewhere(element)]
+            after = [element for element in after if not self._left_to_others(element)]
+            if not any(element.kind is Kind.CALL for element in after):
+                after = [element for element in after if element.name != Control.FINALLY]
         missing = unmatched(before, list(self._steps_before(before)), self._same) if before else []
         return missing + (unmatched(after, list(self._steps_after(after)), self._same) if after else [])
 
@@ -192,8 +191,6 @@ class Use:
     def _describe(self, element: Element) -> str:
         if element.kind is Kind.GUARD:
             condition = spelled_for(self.call, element.condition)
-            if len(condition) > _LONGEST_QUOTE or any(mark in condition for mark in "#?\"'$"):
-                condition = element.condition.replace("rcv.", "")
             if guarded(self.call, element.guard, self.rule) is Guarded.SPENT:
                 return f"a guard of its own such as `{condition}` (one test covers one call)"
             return f"a guard such as `{condition}`"

@@ -20,6 +20,7 @@ _RULE_KEYS = {
     "lookalikes": list,
     "within": str,
     "consumes": bool,
+    "any_object": bool,
     "extend": bool,
 }
 _TYPE_KEYS = dict.fromkeys(("extends", "names", "methods", "made_by"), list)
@@ -38,6 +39,8 @@ class Rule:
     """Other types with a method of this name."""
     within: str = ""
     consumes: bool = False
+    any_object: bool = False
+    """The other calls of a pattern are required even on an object that the method did not make."""
 
     @property
     def api(self) -> str:

@@ -1,5 +1,6 @@
 """The sequence of calls that is read from Java code, with the objects and control structures around each."""
 
+import re
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -123,6 +124,11 @@ class Program:
 # Calls that show a collection another way, and calls that hand out an object which was made elsewhere.
 _VIEWS = frozenset({"keySet", "values", "entrySet", "stream", "descendingKeySet", "navigableKeySet", "getAsJsonObject"})
 ELEMENT_GETTERS = frozenset({"get", "next", "nextElement", "getValue", "getOrDefault", "elementAt", "peek", "previous"})
+
+
+def is_quotable(key: str) -> bool:
+    """Whether a key reads as the code does: it is short, and holds no stand-in for a literal or an expression."""
+    return len(key) <= 60 and not re.search(r"[#?'$]|\"\w*_\w*\"", key)
 
 
 def source_spellings(instance: Instance) -> list[str]:

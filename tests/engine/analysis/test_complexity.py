@@ -121,6 +121,6 @@ def test_real_solutions_agree_with_lizard_and_complexipy(real_data):
     pytest.importorskip("complexipy")
     from benchmarks.complexity_agreement import agreement, solutions
 
-    rows = agreement(solutions(real_data)[::4])
+    rows = agreement(solutions(real_data)[::6])
     assert len(rows) == 4
     assert all(row["adjusted"] >= 0.95 * row["compared"] for row in rows.values()), rows

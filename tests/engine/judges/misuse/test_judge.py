@@ -174,6 +174,7 @@ def test_each_rule(check, api, status, code):
         (OK, "You can go through it like this, and it's safe:\nwhile (it.hasNext()) it.next();\n}\n}"),
         (MISUSE, "void f() {    // take one    it.next();    use();}"),
         (NO_CODE, ""),
+        (NO_CODE, "somewhere it.next( ;;"),
         (NO_CODE, "// it.next();"),
         (NO_CODE, "The call to it.next() is what throws the exception here."),
         (NO_CODE, '<TextView android:id="@+id/name" />'),

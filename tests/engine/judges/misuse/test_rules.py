@@ -29,6 +29,13 @@ def test_a_file_adds_an_api_and_its_subtypes(rule_file):
     assert statuses(MisuseJudge([rule_file(rules)]), "Lock.lock", *codes) == ["accepted", "misuse", "not_used"]
 
 
+@pytest.mark.parametrize(("any_object", "unreleased"), [("true", "misuse"), ("false", "accepted")])
+def test_a_rule_may_bind_objects_made_elsewhere(rule_file, any_object, unreleased):
+    rules = f'[rules."Lock.lock"]\nany_object = {any_object}\npatterns = ["lock(), FINALLY, unlock()"]'
+    codes = ("lock.lock(); try { use(); } finally { lock.unlock(); }", "lock.lock();")
+    assert statuses(MisuseJudge([rule_file(rules)]), "Lock.lock", *codes) == ["accepted", unreleased]
+
+
 @pytest.mark.parametrize(("extend", "built_in"), [("true", "accepted"), ("false", "misuse")])
 def test_a_file_replaces_or_extends_a_rule(rule_file, extend, built_in):
     judge = MisuseJudge([rule_file(f'[rules."Iterator.next"]\nextend = {extend}\npatterns = ["next()@rcv.ready()"]')])
