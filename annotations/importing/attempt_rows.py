@@ -1,9 +1,8 @@
 """One attempt to a row: repairlab's own format and export, HumanEval's `samples.jsonl`, and any table like them."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from enum import StrEnum
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from repairlab.annotations.importing import spellings
 from repairlab.annotations.importing.columns import columns_of, has_field, note_unused, read_problem_id
@@ -14,8 +13,6 @@ from repairlab.engine.languages import Language
 from repairlab.engine.problems import Problem
 from repairlab.engine.replies import extract_code, split_reasoning
 from repairlab.engine.verdicts import Status, TestResult, Verdict
-
-E = TypeVar("E", bound=StrEnum)
 
 # Beside an attempt, a bare `date` is as likely the day that it was generated, so it is not read.
 _PROBLEM_DATES = ("problem_date", "release_date", "contest_date")
@@ -31,6 +28,9 @@ _DERIVED_IN_EXPORT = (
     "model_version",
 )
 _KNOWN = frozenset((*_READ, *_DERIVED_IN_EXPORT))
+_LANGUAGE = lru_cache(maxsize=64)(Language.parse)
+_ENDING = spellings.member_of(Ending)
+_FEEDBACK_KIND = spellings.member_of(FeedbackKind)
 _FENCED = re.compile(r"(?m)^```")
 
 
@@ -69,7 +69,7 @@ def _read(record: Record, context: Context) -> Iterator[Item]:
         _feedback(record, column),
         reported_verdict(record),
         exchange_of(reply) if reply else None,
-        record.spelled(member_of(Ending), "ending") or Ending.COMPLETE,
+        record.spelled(_ENDING, "ending") or Ending.COMPLETE,
         record.integer("prompt_tokens"),
         record.integer("reply_tokens"),
         record.number("seconds"),
@@ -90,7 +90,7 @@ def _name(record: Record, column: str) -> str:
 
 
 def _language(record: Record, context: Context, problem: str) -> Language:
-    stated = record.spelled(Language.parse, columns_of(record)["language"])
+    stated = record.spelled(_LANGUAGE, columns_of(record)["language"])
     if not (stated or context.options.language) and problem.startswith(("HumanEval/", "MBPP/")):
         return context.named_language or Language.PYTHON
     return context.language(stated)
@@ -102,18 +102,8 @@ def _origin(record: Record) -> Origin:
     return Origin(written) if written in (Origin.PERSON, Origin.REPLAY) else Origin.IMPORTED
 
 
-def member_of(kind: type[E]) -> Callable[[str], E]:
-    def parse(text: str) -> E:
-        try:
-            return kind(re.sub(r"[\s-]+", "_", text.lower()))
-        except ValueError:
-            raise ValueError(f"{spellings.quoted(text)} is not one of {', '.join(kind)}") from None
-
-    return parse
-
-
 def _feedback(record: Record, column: Mapping[str, str]) -> Feedback | None:
-    text, kind = record.text(column["feedback"]), record.spelled(member_of(FeedbackKind), "feedback_kind")
+    text, kind = record.text(column["feedback"]), record.spelled(_FEEDBACK_KIND, "feedback_kind")
     if not (text or kind):
         return None
     return Feedback(

@@ -3,11 +3,11 @@
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, assert_never
+from typing import Any, assert_never, cast
 
 from repairlab.annotations.importing.chains import Linked, Linker, NoParent
 from repairlab.annotations.importing.columns import ColumnMap
@@ -21,6 +21,7 @@ from repairlab.annotations.importing.summary import Summary, counted, listed
 from repairlab.annotations.importing.writer import Writer
 from repairlab.annotations.store.labels import Label
 from repairlab.annotations.store.problems import Rank
+from repairlab.annotations.store.state import in_bulk
 from repairlab.annotations.study import Study
 from repairlab.engine.attempts import Attempt, Run
 from repairlab.engine.errors import RepairlabError
@@ -126,7 +127,8 @@ class _Import:
             if isinstance(table, str):
                 self._note(f"Passed over sheet {table!r} of {source.name}: no known format has its columns.")
             else:
-                self._read_table(table, context, Linker(context, default_run))
+                with in_bulk(self.study):
+                    self._read_table(table, context, Linker(context, default_run))
         if source.guessed_encoding:
             self._note(f"{source.name} is not UTF-8 and was read as {source.encoding}; --encoding names another.")
 
@@ -141,18 +143,17 @@ class _Import:
             self.records += 1
             if self.progress and self.records % 100 == 0:
                 self.progress(self.records)
-            with self._blamed(context, row.place):
+            try:
                 if row.fault:
                     raise BadRecord("", row.fault)
                 found = found or detect(self._record(row.fields))
                 if found is None:
                     raise unknown_fields(list(row.fields))
                 for item in self._items(found, row, context):
-                    try:
-                        self._store(item, found, context, linker)
-                    except NoParent:
-                        assert isinstance(item, Step)
-                        waiting.append((row.place, item))
+                    if not self._stored(item, found, context, linker):
+                        waiting.append((row.place, cast(Step, item)))
+            except BadRecord as error:
+                self._refuse(error, context, row.place)
         if self.records == before:
             raise UnknownFile("it holds no records")
         if found:
@@ -166,13 +167,13 @@ class _Import:
         while waiting:
             left = []
             for place, step in waiting:
-                with self._blamed(context, place):
-                    try:
-                        self._store(step, found, context, linker)
-                    except NoParent:
-                        if last_chance:
-                            raise
+                try:
+                    self._store(step, found, context, linker)
+                except BadRecord as error:
+                    if isinstance(error, NoParent) and not last_chance:
                         left.append((place, step))
+                    else:
+                        self._refuse(error, context, place)
             last_chance, waiting = len(left) == len(waiting), left
 
     def _items(self, found: Format, row: Row, context: Context) -> list[Item]:
@@ -180,6 +181,14 @@ class _Import:
             return list(found.read(self._record(row.fields), context))
         except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RecursionError) as error:
             raise BadRecord("", f"it is not laid out as {found.name} records are ({error!r:.100})") from error
+
+    def _stored(self, item: Item, found: Format, context: Context, linker: Linker) -> bool:
+        """False for a round whose parent is yet to come."""
+        try:
+            self._store(item, found, context, linker)
+        except NoParent:
+            return False
+        return True
 
     def _store(self, item: Item, found: Format, context: Context, linker: Linker) -> None:
         match item:
@@ -197,7 +206,7 @@ class _Import:
             case Attempt():
                 self.writer.attempt(item)
             case Verdict():
-                self.writer.verdict(item, found.name)
+                self.writer.verdict(replace(item, reported_by=item.reported_by or found.name))
             case Label():
                 self.writer.label(item)
             case _:
@@ -207,17 +216,13 @@ class _Import:
         attempt, reported = linked
         self.writer.attempt(attempt)
         if reported:
-            self.writer.verdict(replace(reported, attempt=attempt.id), found.name)
+            self.writer.verdict(replace(reported, attempt=attempt.id, reported_by=reported.reported_by or found.name))
 
-    @contextmanager
-    def _blamed(self, context: Context, place: str) -> Iterator[None]:
-        try:
-            yield
-        except BadRecord as error:
-            reason = f"{context.path}, {place}{', ' if error.field else ': '}{str(error).rstrip('.')}."
-            if not self.options.skip_bad:
-                raise RepairlabError(f"{reason} Nothing was imported; --skip-bad goes on past bad records.") from error
-            self.summary.skipped.append(reason)
+    def _refuse(self, error: BadRecord, context: Context, place: str) -> None:
+        reason = f"{context.path}, {place}{', ' if error.field else ': '}{str(error).rstrip('.')}."
+        if not self.options.skip_bad:
+            raise RepairlabError(f"{reason} Nothing was imported; --skip-bad goes on past bad records.") from error
+        self.summary.skipped.append(reason)
 
     def _context(self, source: Source, note: Callable[[str], None]) -> Context:
         return Context(source.name, self.options, self.study, note, self.writer.problem_id)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from repairlab.annotations.importing import spellings
-from repairlab.annotations.importing.attempt_rows import member_of
 from repairlab.annotations.importing.columns import columns_of, has_field, note_unused, read_problem_id
 from repairlab.annotations.importing.interface import Context, Format, Item
 from repairlab.annotations.importing.records import Record
+from repairlab.annotations.importing.spellings import member_of
 from repairlab.annotations.importing.summary import listed
 from repairlab.annotations.labelling.codebook import Codebook, Scheme, Subject
 from repairlab.annotations.labelling.versions import keep_codebook

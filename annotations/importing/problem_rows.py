@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from repairlab.annotations.importing import problem_tests, spellings
-from repairlab.annotations.importing.attempt_rows import member_of
 from repairlab.annotations.importing.columns import columns_of, has_field, note_unused, read_problem_id
 from repairlab.annotations.importing.interface import Context, Format, Item
 from repairlab.annotations.importing.records import Record, as_text
 from repairlab.annotations.importing.signatures import read_signature
+from repairlab.annotations.importing.spellings import member_of
 from repairlab.annotations.store.problems import Rank
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import JudgeKind, Problem, Reference

@@ -6,12 +6,12 @@ import re
 import warnings
 from typing import Any
 
-from repairlab.annotations.importing.attempt_rows import member_of
 from repairlab.annotations.importing.columns import columns_of
 from repairlab.annotations.importing.interface import Context
 from repairlab.annotations.importing.leetcode.values import make_test, write
 from repairlab.annotations.importing.records import Record, as_text, field_key
 from repairlab.annotations.importing.signatures import is_script
+from repairlab.annotations.importing.spellings import member_of
 from repairlab.engine.problems import Checker, CheckerKind, Limits, Shape, Signature, Test
 
 

@@ -40,14 +40,14 @@ class Record:
         self.fields = fields
         self.day_first = day_first
         self.prefix = prefix
-        self._keyed = {field_key(name): value for name, value in fields.items()}
+        self._keyed = dict(zip(map(field_key, fields), fields.values(), strict=True))
 
     def has(self, *names: str) -> bool:
         """Whether all these fields are there, even if empty."""
-        return all(field_key(name) in self._keyed for name in names)
+        return all(map(self._keyed.__contains__, map(field_key, names)))
 
     def has_any(self, *names: str) -> bool:
-        return any(field_key(name) in self._keyed for name in names)
+        return not self._keyed.keys().isdisjoint(map(field_key, names))
 
     def only(self, *names: str) -> None:
         """Refuse other fields, where a misspelt one would silently change a verdict."""
@@ -75,6 +75,8 @@ class Record:
 
     def text(self, *names: str) -> str:
         """The text exactly as written, but for its line ends."""
+        if self._keyed.keys().isdisjoint(map(field_key, names)):
+            return ""
         return self.parse(as_text, *names) or ""
 
     def shown(self, *names: str) -> str:
@@ -96,6 +98,8 @@ class Record:
 
     def spelled(self, parse: Callable[[str], T], *names: str) -> T | None:
         """One of a fixed set of words: `record.spelled(Language.parse, "lang")`. `N/A` and the like are empty."""
+        if self._keyed.keys().isdisjoint(map(field_key, names)):
+            return None
         return self.parse(lambda value: None if spellings.is_blank(value) else parse(as_text(value).strip()), *names)
 
     def integer(self, *names: str) -> int | None:

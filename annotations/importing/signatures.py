@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from repairlab.annotations.importing.attempt_rows import member_of
 from repairlab.annotations.importing.columns import columns_of
 from repairlab.annotations.importing.leetcode.starter import checked, declared_signature, python_signature, read_type
 from repairlab.annotations.importing.records import Record
+from repairlab.annotations.importing.spellings import member_of
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import Method, Parameter, Shape, Signature
 

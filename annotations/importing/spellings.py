@@ -4,10 +4,15 @@ import datetime
 import math
 import re
 import unicodedata
+from collections.abc import Callable
+from enum import StrEnum
 from functools import lru_cache
+from typing import TypeVar
 
 from repairlab.engine.problems import Difficulty
 from repairlab.engine.verdicts import Status
+
+E = TypeVar("E", bound=StrEnum)
 
 _BLANKS = {"", "-", "--", "–", "—", "n/a", "#n/a", "na", "nan", "nat", "none", "null", "<na>", "\\n"}
 _TRUE = {"true", "t", "yes", "y", "1", "✓", "✔", "wahr", "vrai", "verdadero"}
@@ -100,6 +105,16 @@ def status(text: str) -> Status:
         return Status.ACCEPTED if boolean(text) else Status.WRONG_ANSWER
     except ValueError:
         raise ValueError(f"{quoted(text)} is not a known status; use one of {', '.join(Status)}") from None
+
+
+def member_of(kind: type[E]) -> Callable[[str], E]:
+    def parse(text: str) -> E:
+        try:
+            return kind(re.sub(r"[\s-]+", "_", text.lower()))
+        except ValueError:
+            raise ValueError(f"{quoted(text)} is not one of {', '.join(kind)}") from None
+
+    return parse
 
 
 def difficulty(text: str) -> Difficulty:

@@ -78,8 +78,8 @@ class Writer:
         self._summary.runs.add(attempt.run)
         self._attempts[attempt.problem] += 1
 
-    def verdict(self, verdict: Verdict, source: str) -> None:
-        verdicts.add_verdict(self._study, verdict if verdict.reported_by else replace(verdict, reported_by=source))
+    def verdict(self, verdict: Verdict) -> None:
+        verdicts.add_verdict(self._study, verdict)
         self._verdicts_given += 1
 
     def label(self, label: Label) -> None:

@@ -16,7 +16,7 @@ from repairlab.annotations.importing.files.rows import Recognises, Row, Rows
 
 _DECODER = json.JSONDecoder(strict=False)
 _TOO_DEEP = f"it is nested deeper than the limit of {limits.NESTING} levels"
-_SPACE = re.compile(r"(?:[\s\ufeff\x1a]+|```\w*)*+")
+_SPACE = re.compile(r"(?:[\s\ufeff\x1a]+|```\w*|(?:#|//)[^\n]*\n)*+")
 _MESSAGES = re.compile(r'\s*\[\s*\{\s*"role"\s*:')
 # An object is left open at the end of the first line, or the line after it is indented or begins with a key.
 _SPREAD = re.compile(r'\s*\{[ \t]*[\r\n]|\s*\{[^\r\n]*[^\s}][ \t]*[\r\n]+([ \t]+[^\s{]|["}])')
@@ -27,7 +27,7 @@ def looks_like_json(head: str) -> bool:
 
 
 def read_json(file: IO[str], head: str, recognises: Recognises) -> Rows:
-    head = re.sub(r"\A\s*```\w*", "", head)  # As copied from a chat.
+    head = _SPACE.sub("", head, count=1)  # Comments, or a fence copied from a chat.
     if _MESSAGES.match(head):
         rows = _Scanner(file).documents(open_arrays=False)
     elif head.lstrip("\ufeff \t\r\n").startswith("[") or _SPREAD.match(head):
@@ -83,7 +83,7 @@ def _lines(file: IO[str]) -> Rows:
             raise limits.record_too_large(place)
         # Files joined with `cat` keep their byte-order marks.
         text = line.strip().lstrip("\ufeff").rstrip(",\x1a")
-        if text in ("", "```", "```json", "```jsonl"):
+        if not text or text.startswith(("```", "#", "//")):
             continue
         try:
             yield _checked(place, _DECODER.decode(text), text)

@@ -1,4 +1,3 @@
-import contextlib
 import json
 
 import pytest
@@ -131,8 +130,7 @@ def test_no_input_gives_a_traceback_or_half_an_import(bring, study, content):
         assert contents(study) == before
     else:
         after = contents(study)
-        with contextlib.suppress(RepairlabError):
-            bring(content, "input")
+        bring(content, "input")
         assert contents(study) == after
 
 
