@@ -21,7 +21,7 @@ _JUDGES = {
 }
 _REMEMBERED = 256
 """Recent verdicts kept for reuse. The study holds the older ones."""
-_QUEUED_PER_JOB = 8
+_QUEUED_PER_JOB = 32
 
 Tag = TypeVar("Tag")
 _Batch = list[tuple[str, Answer, Future[Verdict]]]

@@ -3,9 +3,11 @@
 import marshal
 import os
 import select
+import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -20,10 +22,22 @@ PYTHON = (os.path.realpath(sys.executable), "-S", "-P")
 # A fixed hash seed gives sets of strings the same order in every run, and so the same verdict.
 PYTHON_ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
 _CHUNK = 1 << 16
+_BRIEF_MILLISECONDS = 15
+
+
+def new_folder() -> Path:
+    return Path(tempfile.mkdtemp(prefix="repairlab-"))
+
+
+def remove_folder(folder: Path) -> None:
+    with suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class Connection:
     def __init__(self) -> None:
+        self.folder: Path | None = None
+        """Where its warm forks work. It is kept for as long as they leave it empty."""
         self._socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -44,6 +58,8 @@ class Connection:
     def close(self) -> None:
         self._socket.close()
         self._process.communicate()
+        if self.folder:
+            remove_folder(self.folder)
 
     def send(self, message: bytes, descriptors: tuple[int, ...] = ()) -> None:
         with suppress(OSError):  # `receive` will say why
@@ -91,9 +107,19 @@ class WardedProcess:
         received = {out: bytearray(), err: bytearray()}
         unsent, room, streams = memoryview(stdin), self._budget.output_bytes, 3
         poller = select.poll()
-        for descriptor in (feed, out, err):
-            poller.register(descriptor, select.POLLOUT if descriptor == feed else select.POLLIN)
         os.set_blocking(feed, False)
+        with suppress(BrokenPipeError, BlockingIOError):
+            unsent = unsent[os.write(feed, unsent) :]
+        if unsent:
+            poller.register(feed, select.POLLOUT)
+        else:
+            self.stdin.close()
+            streams -= 1
+            # Most commands end at once, and waiting only for that saves being woken by each of their writes.
+            poller.register(err, select.POLLHUP)
+            poller.poll(_BRIEF_MILLISECONDS)
+        poller.register(out, select.POLLIN)
+        poller.register(err, select.POLLIN)
         while streams and room >= 0:
             for descriptor, _ in poller.poll():
                 if descriptor == feed:

@@ -6,16 +6,22 @@ import shutil
 import site
 import sys
 import sysconfig
-import tempfile
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from repairlab.engine.sandbox.budget import Budget, Completed
 from repairlab.engine.sandbox.confinement import Confinement, bubblewrap_arguments, choose
-from repairlab.engine.sandbox.connection import PYTHON, PYTHON_ENVIRONMENT, Connection, WardedProcess
+from repairlab.engine.sandbox.connection import (
+    PYTHON,
+    PYTHON_ENVIRONMENT,
+    Connection,
+    WardedProcess,
+    new_folder,
+    remove_folder,
+)
 from repairlab.engine.sandbox.process import Process, SandboxError
 
 _ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "OPENSSL_CONF": os.devnull}
@@ -50,15 +56,11 @@ class Sandbox:
     @contextmanager
     def scratch(self) -> Iterator[Path]:
         """A new empty folder, removed afterwards."""
-        folder = tempfile.mkdtemp(prefix="repairlab-")
+        folder = new_folder()
         try:
-            yield Path(folder)
+            yield folder
         finally:
-            try:
-                os.rmdir(folder)
-            except OSError:
-                with suppress(RecursionError):
-                    shutil.rmtree(folder, ignore_errors=True)
+            remove_folder(folder)
 
     def run(
         self,
@@ -99,43 +101,64 @@ class Sandbox:
             with suppress(FileNotFoundError):
                 os.chmod(program, 0o700)
         paths = [*map(str, readable), program]
-        return self._start([program, *map(str, argv[1:])], folder, budget, paths, env or {}, warm=None)
+        return self._start([program, *map(str, argv[1:])], folder, budget, paths, env or {})
 
-    def run_python(self, package: Path, folder: Path, budget: Budget, *, stdin: bytes = b"") -> Completed:
-        """Run `main()` of the package's `__main__` in this Python, with the installed libraries.
+    @contextmanager
+    def start_python(self, package: Path, budget: Budget) -> Iterator[Process]:
+        """Start `main()` of the package's `__main__` in this Python, with its libraries and an empty scratch folder.
 
-        Under Landlock the package is imported once, and each run is a confined fork.
+        Under Landlock the package is imported once, and each start is a confined fork.
         """
-        libraries, interpreter = _python_paths()
-        env = {**PYTHON_ENVIRONMENT, "PYTHONPATH": os.pathsep.join([str(package.parent), *libraries])}
-        readable = [str(package.parent), *libraries, *interpreter]
-        warm = package.name if self.confinement is Confinement.LANDLOCK else None
-        with self._start([*PYTHON, "-m", package.name], folder, budget, readable, env, warm) as process:
-            return process.communicate(stdin)
+        argv, env, paths = _python_command(package)
+        if self.confinement is not Confinement.LANDLOCK:
+            with self.scratch() as folder, self._start(argv, folder, budget, paths, env) as process:
+                yield process
+            return
+        with self._connection() as connection:
+            folder = connection.folder = connection.folder or new_folder()
+            job = self._job(argv, folder, paths, env) | {"warm": package.name}
+            with self._ended_afterwards(WardedProcess(connection, job, budget)) as process:
+                yield process
+            if os.listdir(folder):
+                remove_folder(folder)
+                connection.folder = None
 
     @contextmanager
     def _start(
-        self, argv: list[str], folder: Path, budget: Budget, paths: list[str], env: Mapping[str, str], warm: str | None
+        self, argv: list[str], folder: Path, budget: Budget, paths: list[str], env: Mapping[str, str]
     ) -> Iterator[Process]:
-        home = str(folder)
-        env = {**_ENVIRONMENT, "HOME": home, "TMPDIR": home, **env}
-        process: Process
+        job = self._job(argv, folder, paths, env)
         with ExitStack() as stack:
             if self.confinement is Confinement.NONE:
                 from repairlab.engine.sandbox.unconfined import UnconfinedProcess
 
-                process = UnconfinedProcess(argv, folder, budget, env, self._closed)
+                process: Process = UnconfinedProcess(argv, folder, budget, job["env"], self._closed)
             else:
-                bubblewrap = bubblewrap_arguments(folder, paths) if self.confinement is Confinement.BUBBLEWRAP else []
-                job = {"argv": argv, "folder": home, "readable": paths, "env": env, "warm": warm}
-                connection = stack.enter_context(self._connection())
-                process = WardedProcess(connection, {**job, "bubblewrap": bubblewrap}, budget)
-            with process.stdin, process.stdout, process.stderr:
+                process = WardedProcess(stack.enter_context(self._connection()), job, budget)
+            yield stack.enter_context(self._ended_afterwards(process))
+
+    def _job(self, argv: list[str], folder: Path, paths: list[str], env: Mapping[str, str]) -> dict[str, Any]:
+        home = str(folder)
+        return {
+            "argv": argv,
+            "folder": home,
+            "readable": paths,
+            "env": {**_ENVIRONMENT, "HOME": home, "TMPDIR": home, **env},
+            "warm": None,
+            "bubblewrap": bubblewrap_arguments(folder, paths) if self.confinement is Confinement.BUBBLEWRAP else [],
+        }
+
+    @contextmanager
+    def _ended_afterwards(self, process: Process) -> Iterator[Process]:
+        with process.stdin, process.stdout, process.stderr:
+            try:
+                yield process
+            finally:
                 try:
-                    yield process
-                finally:
-                    with suppress(SandboxError) if self._closed.is_set() else nullcontext():
-                        process.finish()
+                    process.finish()
+                except SandboxError:
+                    if not self._closed.is_set():
+                        raise
 
     @contextmanager
     def _connection(self) -> Iterator[Connection]:
@@ -158,8 +181,10 @@ class Sandbox:
 
 
 @functools.cache
-def _python_paths() -> tuple[list[str], list[str]]:
-    """The folders of installed libraries, and what the interpreter itself must read."""
-    libraries = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
+def _python_command(package: Path) -> tuple[list[str], dict[str, str], list[str]]:
+    """The arguments and environment that run a package, and the paths that it must be able to read."""
+    sites = [*site.getsitepackages(), *([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])]
+    importable = [str(package.parent), *filter(os.path.isdir, sites)]
     interpreter = [PYTHON[0], sysconfig.get_path("stdlib"), os.path.join(sys.base_prefix, "lib")]
-    return [path for path in libraries if os.path.isdir(path)], interpreter
+    env = {**PYTHON_ENVIRONMENT, "PYTHONPATH": os.pathsep.join(importable)}
+    return [*PYTHON, "-m", package.name], env, [*importable, *interpreter]

@@ -85,7 +85,9 @@ class Runner:
 
     @property
     def python(self) -> PythonToolchain:
-        return PythonToolchain(self.sandbox)
+        python = self.toolchain(Language.PYTHON)
+        assert isinstance(python, PythonToolchain)
+        return python
 
     def toolchain(self, language: Language) -> Toolchain:
         with self._lock:

@@ -3,12 +3,14 @@
 import ast
 import functools
 import marshal
+import threading
 import warnings
 from dataclasses import dataclass
 
 from repairlab.engine.languages.toolchain import Unsupported
 
 _CHECK = "__check__"
+_preparing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -40,13 +42,18 @@ class Script:
     """Whether it tests the answer by other means too, so that running to its end says something."""
 
 
-@functools.lru_cache(maxsize=64)
 def prepare(source: str, name: str) -> Script:
     """`name` is the expression that stands for the answer, such as `add` or `Solution().add`."""
+    with _preparing:  # answers to one problem arrive together, and only one thread need do the work
+        return _prepare(source, name)
+
+
+@functools.lru_cache(maxsize=64)
+def _prepare(source: str, name: str) -> Script:
     try:
         with warnings.catch_warnings(action="ignore"):
             module = ast.parse(source)
-            rewriter = _Rewriter(module, name)
+            rewriter = _Rewriter(source, module, name)
             rewriter.visit(module)
             module.body += ast.parse(rewriter.missing_calls()).body
             code = compile(module, "tests.py", "exec", dont_inherit=True)
@@ -56,9 +63,9 @@ def prepare(source: str, name: str) -> Script:
 
 
 class _Rewriter(ast.NodeTransformer):
-    def __init__(self, module: ast.Module, name: str) -> None:
+    def __init__(self, source: str, module: ast.Module, name: str) -> None:
         self.assertions: list[Assertion] = []
-        self.checks_itself = False
+        self.checks_itself = self._renamed = False
         self._name = name
         self._functions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
         self._aliases = {name, "candidate"}
@@ -69,8 +76,11 @@ class _Rewriter(ast.NodeTransformer):
         self._takes_candidate = bool(check and check.args.args)
         if check and check.args.args:
             self._aliases.add(check.args.args[0].arg)
-            if name == "check":  # the script's function would hide the answer's
-                check.name = _CHECK
+            may_recur = source.count("check(") > 1
+            inner = (node.func for node in ast.walk(check) if isinstance(node, ast.Call)) if may_recur else ()
+            if name == "check" or any(isinstance(callee, ast.Name) and callee.id == "check" for callee in inner):
+                check.name = _CHECK  # it would hide the answer's function of that name
+                self._renamed = True
 
     def missing_calls(self) -> str:
         """Calls to `check` and to functions named `test...`, where the script does not make them itself."""
@@ -107,7 +117,7 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         called = node.func.id if isinstance(node.func, ast.Name) else ast.unparse(node.func)
-        if called == self._name == "check" and self._takes_candidate and ast.unparse(node) == "check(check)":
+        if self._renamed and ast.unparse(node) == f"check({self._name})":
             called = _CHECK
             node.func = ast.copy_location(ast.Name(_CHECK, ast.Load()), node)
         self._used.add(called)

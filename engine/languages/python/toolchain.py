@@ -1,5 +1,6 @@
 """Runs Python answers, in the interpreter that repairlab itself runs in."""
 
+import functools
 import json
 import marshal
 import platform
@@ -11,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from repairlab.engine.languages.python.scripts import Script
+from repairlab.engine.languages.python.sharing import SharedInterpreters
 from repairlab.engine.languages.toolchain import PRINTED_CHARACTERS, Execution, Outcome, ToolchainError, failure_of
 from repairlab.engine.problems import Limits, Shape, Signature
-from repairlab.engine.sandbox import Budget, Completed, Exceeded, Sandbox
+from repairlab.engine.sandbox import Budget, Completed, Confinement, Exceeded, Sandbox
 from repairlab.engine.verdicts import Status
 
 _HARNESS = Path(__file__).with_name("harness")
@@ -68,6 +70,8 @@ _BARE = Surroundings()
 class PythonToolchain:
     def __init__(self, sandbox: Sandbox) -> None:
         self._sandbox = sandbox
+        confined = sandbox.confinement is not Confinement.NONE  # and so on Linux, with its timers
+        self._shared = SharedInterpreters(functools.partial(sandbox.start_python, _HARNESS)) if confined else None
 
     def version(self) -> str:
         return f"Python {platform.python_version()}"
@@ -76,7 +80,8 @@ class PythonToolchain:
         return "def add(a, b):\n    return a + b\n"
 
     def close(self) -> None:
-        """The warm interpreters belong to the sandbox."""
+        if self._shared:
+            self._shared.close()
 
     def run(
         self, code: str, signature: Signature, inputs: Sequence[str], limits: Limits, surroundings: Surroundings = _BARE
@@ -146,9 +151,7 @@ class PythonToolchain:
     ) -> tuple[list[Record], Completed]:
         """Run the harness, and return the records that carry this run's token, which the answer is not told."""
         token = secrets.token_hex(8)
-        body = marshal.dumps(
-            {**request, "token": token, "cpu_seconds": limits.cpu_seconds, "printed": PRINTED_CHARACTERS}
-        )
+        request = {**request, "token": token, "cpu_seconds": limits.cpu_seconds, "printed": PRINTED_CHARACTERS}
         budget = Budget(
             cpu_seconds=limits.cpu_seconds * (tests + 1) + 2,
             idle_seconds=2 * limits.cpu_seconds,
@@ -157,8 +160,12 @@ class PythonToolchain:
             stack_mb=_STACK_MB,
             output_bytes=_PROGRAM_OUTPUT_BYTES * (1 if request["shape"] == "stdio" else 8),
         )
-        with self._sandbox.scratch() as folder:
-            completed = self._sandbox.run_python(_HARNESS, folder, budget, stdin=len(body).to_bytes(8) + body + stdin)
+        completed = None
+        if request["shape"] == "asserts" and not (request["prelude"] or request["trace"]) and self._shared:
+            completed = self._shared.run(_framed({**request, "shared": True}), budget)
+        if not completed:
+            with self._sandbox.start_python(_HARNESS, budget) as process:
+                completed = process.communicate(_framed({**request, "shared": False}) + stdin)
         lines = completed.stderr.decode(errors="replace").split("\n")[:-1]
         records = json.loads(f"[{','.join(line[len(token) :] for line in lines if line.startswith(token))}]")
         if not records and not completed.exceeded:
@@ -170,6 +177,11 @@ class PythonToolchain:
 
 def create(sandbox: Sandbox) -> PythonToolchain:
     return PythonToolchain(sandbox)
+
+
+def _framed(request: Record) -> bytes:
+    body = marshal.dumps(request)
+    return len(body).to_bytes(8) + body
 
 
 def _described(signature: Signature) -> Record:

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 from . import libc
-from .launch import Job, launch, set_limit
+from .launch import MOST_DESCRIPTORS, Job, launch, set_limit
 from .watch import Watch
 
 _STACK_BYTES = 1 << 30
@@ -29,7 +29,7 @@ def serve() -> None:
     sys.path.remove(os.environ.pop("PYTHONPATH"))
     libc.prctl(libc.SET_CHILD_SUBREAPER, 1)
     set_limit(resource.RLIMIT_CORE, 0)
-    set_limit(resource.RLIMIT_NOFILE, 1024)
+    set_limit(resource.RLIMIT_NOFILE, MOST_DESCRIPTORS)
     host = socket.socket(fileno=0)
     with suppress(ConnectionError):
         while True:

@@ -17,24 +17,31 @@ from . import landlock, libc, seccomp
 Job = SimpleNamespace
 """What `Sandbox` sent: the command, its folder and paths, and the fields of its `Budget`."""
 
+MOST_DESCRIPTORS = 1024
+_SIGKILL = int(signal.SIGKILL)
+_warm_rules: dict[str, int] = {}
+"""The ruleset of the folder that warm forks keep using."""
+
 
 def launch(job: Job, streams: list[int], system_paths: list[str]) -> tuple[int, socket.socket]:
     """Return the command's pid, and a socket on which it sends its fork listener or why it could not start."""
     main = _warm(job.warm, job.env["PYTHONPATH"]) if job.warm else None
-    refusals = seccomp.refusals(job.processes > 1)
-    rules = -1 if job.bubblewrap else landlock.ruleset(job.folder, [*system_paths, *job.readable])
+    if job.bubblewrap:
+        rules, program = -1, seccomp.refusals_and_tether(job.processes > 1)
+    else:
+        _give_up_privileges()
+        rules, program = _ruleset(job, system_paths), seccomp.tether(job.processes > 1)
     ours, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
     pid = os.fork()
     if pid == 0:
         try:
-            ours.close()
-            _become(job, streams, rules, refusals, theirs, main)
+            _become(job, streams, rules, program, theirs, main)
         except OSError as error:
             theirs.send(f"{job.argv[0]}: {error.strerror}".encode())
         finally:
             os._exit(127)
     theirs.close()
-    for descriptor in streams if job.bubblewrap else (*streams, rules):
+    for descriptor in streams if job.bubblewrap or job.warm else (*streams, rules):
         os.close(descriptor)
     return pid, ours
 
@@ -53,11 +60,30 @@ def _warm(package: str, path: str) -> Callable[[], NoReturn]:
     return main
 
 
+@functools.cache
+def _give_up_privileges() -> None:
+    libc.prctl(libc.SET_NO_NEW_PRIVS, 1)
+    libc.drop_capabilities()
+    seccomp.install(seccomp.refusals())
+
+
+def _ruleset(job: Job, system_paths: list[str]) -> int:
+    if job.warm and job.folder in _warm_rules:
+        return _warm_rules[job.folder]
+    rules = landlock.ruleset(job.folder, [*system_paths, *job.readable])
+    if job.warm:
+        while _warm_rules:
+            os.close(_warm_rules.popitem()[1])
+        _warm_rules[job.folder] = rules
+        os.environ.update(HOME=job.folder, TMPDIR=job.folder)
+    return rules
+
+
 def _become(
-    job: Job, streams: list[int], rules: int, refusals: bytes, report: socket.socket, main: Callable[[], object] | None
+    job: Job, streams: list[int], rules: int, program: bytes, report: socket.socket, main: Callable[[], object] | None
 ) -> None:
     os.setsid()
-    libc.prctl(libc.SET_PDEATHSIG, signal.SIGKILL)
+    libc.prctl(libc.SET_PDEATHSIG, _SIGKILL)
     for number, descriptor in enumerate(streams):
         os.dup2(descriptor, number)
         os.close(descriptor)
@@ -65,28 +91,23 @@ def _become(
     set_limit(resource.RLIMIT_CPU, int(min(job.cpu_seconds, 2**30)) + 2)
     set_limit(resource.RLIMIT_FSIZE, job.disk_mb << 20)
     set_limit(resource.RLIMIT_STACK, job.stack_mb << 20)
-    if job.bubblewrap:
-        argv = [*job.bubblewrap, "--seccomp", str(_as_pipe(refusals)), "--", *job.argv]
-    else:
-        argv = job.argv
-        libc.prctl(libc.SET_NO_NEW_PRIVS, 1)
-        libc.drop_capabilities()
-        landlock.enter(rules, own_proc=main is None)
-        os.close(rules)
     if job.processes > 1:
         libc.prctl(libc.SET_NO_NEW_PRIVS, 1)
         listener = seccomp.report_forks()
         socket.send_fds(report, [b"listener"], [listener])
         os.close(listener)
-    if not job.bubblewrap:
+    if job.bubblewrap:
+        argv = [*job.bubblewrap, "--seccomp", str(_as_pipe(program)), "--", *job.argv]
+    else:
+        argv = job.argv
+        landlock.enter(rules, own_proc=main is None)
         if not landlock.scopes_signals():
             seccomp.install(seccomp.old_kernel_refusals(os.getpid()))
-        seccomp.install(refusals)
+        seccomp.install(program)
     if job.data_mb:
         set_limit(resource.RLIMIT_DATA, job.data_mb << 20)
     if main:
-        report.close()
-        os.environ.update(HOME=job.folder, TMPDIR=job.folder)
+        os.closerange(3, MOST_DESCRIPTORS)  # as exec would
         main()
     for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(ignored_by_python, signal.SIG_DFL)

@@ -18,7 +18,7 @@ _COLUMN, _ARCHITECTURE = _MACHINES.get(os.uname().machine, (0, 0))
 # fmt: off
 _REFUSED = {
     "socket": (41, 198), "connect": (42, 203), "bind": (49, 200),
-    "setsid": (112, 157), "setpgid": (109, 154), "unshare": (272, 97), "setns": (308, 268),
+    "unshare": (272, 97), "setns": (308, 268),
     "ptrace": (101, 117), "process_vm_readv": (310, 270), "process_vm_writev": (311, 271),
     "setpriority": (141, 140), "ioprio_set": (251, 30), "sched_setparam": (142, 118),
     "sched_setscheduler": (144, 119), "sched_setattr": (314, 274), "migrate_pages": (256, 238),
@@ -44,24 +44,25 @@ _SIGNALS = {
 }
 _ON_ITSELF_ONLY = {"prlimit64": (302, 261), "sched_setaffinity": (203, 122)}
 _FORKS = {"fork": (57, None), "vfork": (58, None)}
+_NEW_GROUPS = {"setsid": (112, 157), "setpgid": (109, 154)}
 # fmt: on
 _CLONE, _IOCTL, _FCNTL, _SECCOMP, _OPENAT = (
     pair[_COLUMN] for pair in ((56, 220), (16, 29), (72, 25), (317, 277), (257, 56))
 )
 _SOCKETPAIR = (53, 199)[_COLUMN]
 _CLONE3 = 435
-# Everything newer, such as io_uring and pidfds, looks absent, and the C library falls back on the older calls.
+# Everything newer, such as io_uring and clone3, looks absent, and the C library falls back on the older calls.
 _FIRST_RECENT = 424
-_RECENT_ALLOWED = {"close_range": 436, "faccessat2": 439, "epoll_pwait2": 441}
+_RECENT_ALLOWED = (434, 436, 439, 441, 444, 445, 446)  # pidfd_open, close_range, faccessat2, epoll_pwait2, Landlock
 
 _LOAD, _EQUALS, _AT_LEAST, _HAS_BITS, _AND, _RETURN = 0x20, 0x15, 0x35, 0x45, 0x54, 0x06
 _ALLOW, _NOTIFY, _ERRNO, _KILL = 0x7FFF0000, 0x7FC00000, 0x00050000, 0x80000000
-_DENY, _ABSENT = _ERRNO | errno.EPERM, _ERRNO | errno.ENOSYS
+_DENY, _ABSENT, _NO_FORK = _ERRNO | errno.EPERM, _ERRNO | errno.ENOSYS, _ERRNO | errno.EAGAIN
 _CLONE_THREAD, _CLONE_NAMESPACES_OR_PARENT = 0x10000, 0x7E028000
-# Asking about a terminal, FIONREAD, FIONBIO, FIONCLEX and FIOCLEX. Others can change a file that is open for reading.
-_IOCTLS = (0x5401, 0x802C542A, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)
-_F_SETOWN, _F_SETOWN_EX = 8, 15
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
+# Asking about a terminal, FIONREAD, FIONBIO, FIONCLEX and FIOCLEX. Others can change a file that is open for reading.
+_IOCTLS = (0x5401, 0x802C542A, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451, _RECEIVE, _SEND)
+_F_SETOWN, _F_SETOWN_EX = 8, 15
 
 
 def available() -> bool:
@@ -71,20 +72,47 @@ def available() -> bool:
 
 
 @functools.cache
-def refusals(may_fork: bool) -> bytes:
-    """The filter that every confined command runs under."""
-    fork = _ALLOW if may_fork else _ERRNO | errno.EAGAIN
+def refusals() -> bytes:
+    """What neither a command nor the warden needs. The warden takes it on once, and its commands inherit it."""
+    return _program(_refusals(), _NOTHING_RECENT)
+
+
+@functools.cache
+def tether(may_fork: bool) -> bytes:
+    """Keeps a command in its process group, and alone in it unless it may fork."""
+    return _program(_tether(may_fork))
+
+
+@functools.cache
+def refusals_and_tether(may_fork: bool) -> bytes:
+    rules = _refusals() | _tether(may_fork)
+    rules[_CLONE] = _no_namespaces() + _clone(_ALLOW if may_fork else _NO_FORK)
+    return _program(rules, _NOTHING_RECENT)
+
+
+def _refusals() -> dict[int, bytes]:
     rules = dict.fromkeys(_numbers(_REFUSED), _return(_DENY))
     rules |= dict.fromkeys(_numbers(_IGNORED), _return(_ERRNO))
     rules |= dict.fromkeys(_numbers(_ON_ITSELF_ONLY), _if_argument(0, (0,), _ALLOW, _DENY))
-    rules |= dict.fromkeys(_numbers(_FORKS), _return(fork))
-    rules |= dict.fromkeys(_RECENT_ALLOWED.values(), _return(_ALLOW))
-    rules[_CLONE] = _argument(0) + _step(_HAS_BITS, _CLONE_NAMESPACES_OR_PARENT, 0, 1) + _return(_DENY) + _clone(fork)
+    rules |= dict.fromkeys(_RECENT_ALLOWED, _return(_ALLOW))
+    rules[_CLONE] = _no_namespaces() + _return(_ALLOW)
     rules[_IOCTL] = _if_argument(1, _IOCTLS, _ALLOW, _ERRNO | errno.ENOTTY)
     rules[_FCNTL] = _if_argument(1, (_F_SETOWN, _F_SETOWN_EX), _DENY, _ALLOW)
     # One end of a datagram pair could be aimed at any local socket. Stream pairs stay connected to each other.
     rules[_SOCKETPAIR] = _if_argument(1, (1, 5), _ALLOW, _DENY, mask=0xF)
-    return _program(rules, _step(_AT_LEAST, _FIRST_RECENT, 0, 1) + _return(_ABSENT))
+    return rules
+
+
+def _tether(may_fork: bool) -> dict[int, bytes]:
+    rules = dict.fromkeys(_numbers(_NEW_GROUPS), _return(_DENY))
+    if not may_fork:
+        rules |= dict.fromkeys(_numbers(_FORKS), _return(_NO_FORK))
+        rules[_CLONE] = _argument(0) + _clone(_NO_FORK)
+    return rules
+
+
+def _no_namespaces() -> bytes:
+    return _argument(0) + _step(_HAS_BITS, _CLONE_NAMESPACES_OR_PARENT, 0, 1) + _return(_DENY)
 
 
 def old_kernel_refusals(pid: int) -> bytes:
@@ -96,9 +124,8 @@ def old_kernel_refusals(pid: int) -> bytes:
 
 
 def install(program: bytes, listen: bool = False) -> int:
-    instructions = ctypes.create_string_buffer(program)
-    header = struct.pack("HP", len(program) // 8, ctypes.addressof(instructions))
-    return syscall(_SECCOMP, 1, 8 if listen else 0, header)
+    address = bytes(ctypes.c_char_p(program))
+    return syscall(_SECCOMP, 1, 8 if listen else 0, struct.pack("H6x", len(program) // 8) + address)
 
 
 def report_forks() -> int:
@@ -152,3 +179,6 @@ def _return(action: int) -> bytes:
 
 def _step(code: int, operand: int, if_true: int = 0, if_false: int = 0) -> bytes:
     return struct.pack("HBBI", code, if_true, if_false, operand)
+
+
+_NOTHING_RECENT = _step(_AT_LEAST, _FIRST_RECENT, 0, 1) + _return(_ABSENT)

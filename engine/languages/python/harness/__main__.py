@@ -1,22 +1,28 @@
 """Reads the request, compiles and loads the answer, and hands it to the driver for its shape."""
 
 import _thread
+import functools
+import gc
 import marshal
 import os
 import random
 import site
 import sys
+import typing
 import warnings
+from contextlib import suppress
 from types import ModuleType
 from typing import NoReturn
 
 from .asserts import run_script
 from .calls import run_calls
+from .inert import is_inert
 from .prelude import prelude
 from .program import run_program
 from .session import ANSWER_FILE, Request, Session
 
 _RECURSION_LIMIT = 550_000  # LeetCode's
+_COMPILING_LIMIT = 1000  # Python's default, which bounds how deeply code may nest
 _THREAD_STACK_BYTES = 128 << 20
 _exit = os._exit
 
@@ -25,21 +31,55 @@ warnings.simplefilter("ignore")
 sys.dont_write_bytecode = True
 sys.set_int_max_str_digits(0)
 _thread.stack_size(_THREAD_STACK_BYTES)
+compile("", ANSWER_FILE, "exec")  # the first call sets up the syntax tree's types, which no fork should pay for
+
+
+class _NeedsFork(Exception):
+    pass
 
 
 def main() -> NoReturn:
-    session = Session(Request(**marshal.loads(_read(int.from_bytes(_read(8))))))
-    try:
-        _run(session)
-    except Exception as error:  # noqa: BLE001 (the answer's exceptions are caught further in, so this one is ours)
-        session.send(broken=f"{type(error).__name__}: {error}")
+    channel = os.dup(2)
+    silence = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(silence, 2)
+    os.close(silence)
+    gc.freeze()
+    while header := _read(8):
+        session = Session(Request(**marshal.loads(_read(int.from_bytes(header)))), channel)
+        try:
+            _run(session)
+        except _NeedsFork:
+            session.close(alive=True, declined=True)
+            continue
+        except Exception as error:  # noqa: BLE001 (the answer's exceptions are caught further in, so this one is ours)
+            session.send(broken=f"{type(error).__name__}: {error}")
+        if not session.request.shared:
+            break
+        _forget_answer()
+        session.close(alive=True)
     _exit(0)
+
+
+def _forget_answer() -> None:
+    """Free all that it made, while its own timer still runs."""
+    sys.modules.pop("solution", None)
+    for clear_cache in typing._cleanups:  # type: ignore[attr-defined]
+        clear_cache()
+    gc.collect()
+
+
+@functools.lru_cache(maxsize=4)
+def _is_inert_problem(setup: str, script: bytes) -> bool:
+    with suppress(SyntaxError):
+        return is_inert(compile(setup, "setup.py", "exec", dont_inherit=True)) and is_inert(marshal.loads(script))
+    return False
 
 
 def _run(session: Session) -> None:
     request = session.request
     session.send(started=True)
     session.begin()
+    sys.setrecursionlimit(_COMPILING_LIMIT)
     try:
         code = compile(request.code.removeprefix("\ufeff"), ANSWER_FILE, "exec", dont_inherit=True)
     except SyntaxError as error:
@@ -50,6 +90,8 @@ def _run(session: Session) -> None:
         return session.send(compile_error=f"SyntaxError: {error or 'the code is nested too deeply'}", line=None)
     if request.shape == "compile":
         return None
+    if request.shared and not (is_inert(code) and _is_inert_problem(request.setup, request.script)):
+        raise _NeedsFork
 
     sys.setrecursionlimit(_RECURSION_LIMIT)
     sys.argv[:] = [ANSWER_FILE]

@@ -44,18 +44,18 @@ class _Printed(io.RawIOBase):
 
 
 class Session:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, channel: int) -> None:
         self.request = request
         self.context: dict[str, Any] = {}
         """Sent with the record of a test that is cut short."""
-        self._channel = os.dup(2)
-        silence = os.open(os.devnull, os.O_WRONLY)
-        os.dup2(silence, 2)
-        os.close(silence)
+        self._channel = channel
+        self._held: list[str] = []
+        self._memory_before = _peak_mb() if request.shared else 0.0
         self._printed = _Printed(self)
         self._stdout: io.TextIOWrapper | None = None
         self._lines: set[int] = set()
-        self._started = _clock()
+        # While a timer is set the process's clock moves in whole ticks, which is too coarse for a short run.
+        self._opened, self._started = time.thread_time(), _clock()
         if _HAS_TIMERS:
             signal.signal(signal.SIGVTALRM, lambda _, frame: self.abort("time_limit", "Time limit exceeded.", frame))
 
@@ -78,7 +78,21 @@ class Session:
         self.send(**record, **self._spent())
 
     def send(self, **record: Any) -> None:
-        data = f"\n{self.request.token}{_encode(record)}\n".encode()
+        line = f"\n{self.request.token}{_encode(record)}\n"
+        if self.request.shared:  # if the interpreter dies with these unsent, the answer is run again in a fork
+            self._held.append(line)
+        else:
+            self._write(line)
+
+    def close(self, *, alive: bool, declined: bool = False) -> None:
+        """In a shared interpreter: send the records, then a line on the whole run, ended by a zero byte."""
+        for timer in (signal.ITIMER_VIRTUAL, signal.ITIMER_PROF):
+            signal.setitimer(timer, 0)
+        spent = {"cpu": time.thread_time() - self._opened, "memory_before": self._memory_before, "memory": _peak_mb()}
+        self._write(f"{''.join(self._held)}\n{_encode({'alive': alive, 'declined': declined, **spent})}\0")
+
+    def _write(self, text: str) -> None:
+        data = text.encode()
         while data:
             data = data[_write(self._channel, data) :]
 
@@ -88,6 +102,8 @@ class Session:
             frame = frame.f_back
         line = self.own_line(frame.f_lineno if frame else None)
         self.send(**self.context, failure=failure, error=message, line=line, **self._spent())
+        if self.request.shared:
+            self.close(alive=False)
         _exit(0)
 
     def explain(self, error: BaseException) -> dict[str, Any]:
@@ -135,6 +151,12 @@ class Session:
         if event == "line":
             self._lines.add(frame.f_lineno)
         return self._trace
+
+
+def _peak_mb() -> float:
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def _headline(error: BaseException) -> str:
