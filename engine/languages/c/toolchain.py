@@ -71,7 +71,8 @@ def _class_functions(plan: Plan, code: str) -> dict[str, str]:
 
     free = find("free")
     methods = {f"{method.name}()": find(method.name) for method in plan.methods}
-    return {"create": find("create"), "free": free if re.search(rf"\b{free}\b", code) else "", **methods}
+    destroys = re.search(rf"\b{free}\b", code) and free not in methods.values()
+    return {"create": find("create"), "free": free if destroys else "", **methods}
 
 
 def _spell(type: Type) -> str:

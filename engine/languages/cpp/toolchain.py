@@ -1,10 +1,13 @@
 """C++ answers, compiled against the whole standard library, precompiled."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from repairlab.engine.languages.driver.base import Job
+from repairlab.engine.languages.driver.loop import Program
+from repairlab.engine.languages.driver.messages import Rejected
 from repairlab.engine.languages.driver.plan import Plan
 from repairlab.engine.languages.driver.source import top_level_types, without_comments
 from repairlab.engine.languages.native.gcc import Gcc
@@ -24,6 +27,19 @@ class Cpp(Gcc):
     def prebuild(self, folder: Path) -> None:
         self.must_compile(folder, *self.flags, "-w", "-x", "c++-header", "harness.hpp")
         super().prebuild(folder)
+
+    def build(self, job: Job) -> Program:
+        try:
+            return super().build(job)
+        except Rejected as rejected:
+            # `min(x, Solution::LIMIT)` needs a definition of the constant, unless the compiler folds it away.
+            # LeetCode's clang does that before it adds AddressSanitizer's checks, and gcc only afterwards.
+            code = job.code
+            for name in re.findall(r"undefined reference to [`'][\w:]+::(\w+)'", str(rejected)):
+                code = re.sub(rf"\b(?:static\s+const|const\s+static)\b(?=[^;{{}}]*\b{name}\s*=)", r"\g<0> inline", code)
+            if code == job.code:
+                raise
+            return super().build(replace(job, code=code))
 
     def header_flags(self, job: Job) -> list[str]:
         # A whole program gets only the headers that it asks for, so that its own names cannot clash with the others.

@@ -62,6 +62,8 @@ class Java(Driver):
         classes = sorted(compiled.classes, key=lambda name: (name != first, name.count("$")))
         # Where the JIT has seen an exception often, it would throw it without a message or a line.
         options = [f"-Xmx{job.limits.memory_mb}m", f"-Xss{_STACK_MB}m", "-XX:-OmitStackTraceInFastThrow"]
+        # Looking for a method that may use the reserved pages takes gigabytes when a deep stack overflows.
+        options.append("-XX:StackReservedPages=0")
         path = os.pathsep.join([".", str(self._harness)])
         plan = job.plan.argument() if job.plan else "null"
         argv = [*self._jdk.java, *options, "-cp", path, "repairlab.Runner", plan, *classes]

@@ -22,8 +22,10 @@ _HERE = Path(__file__).parent
 _COMPILING = Budget(cpu_seconds=30, idle_seconds=30, memory_mb=2048, stack_mb=64, processes=16, output_bytes=4 << 20)
 _PREBUILDING = Budget(cpu_seconds=300, idle_seconds=60, memory_mb=4096, stack_mb=64, processes=16, disk_mb=1024)
 # Not position-independent, since older sanitizers crash at random in such programs where addresses have more entropy.
-_COMMON = ("-g1", "-fno-pie", "-pipe", "-fsanitize=address")
+_COMMON = ("-g1", "-fno-pie", "-pipe", "-pthread", "-fsanitize=address")
 _UNDEFINED = "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift-exponent,bounds,return"
+# Contest sites, where programs read standard input, let integers wrap.
+_TOLERATED = "-fno-sanitize=signed-integer-overflow,shift-exponent,bounds"
 _DIAGNOSTICS = ("-fmax-errors=10", "-fno-diagnostics-show-caret", "-fno-diagnostics-show-option")
 _STACK_MB = 256
 _SANITIZER_MB = 128
@@ -73,7 +75,7 @@ class Gcc(Driver):
         solution, answer, call = (f"{name}.{self.extension}" for name in ("solution", "answer", "call"))
         (job.folder / solution).write_text(job.code + "\n", encoding="utf-8")
         if job.stdio:
-            self._check(job, self._compile(job, solution, *self._linking()))
+            self._check(job, self._compile(job, solution, _TOLERATED, *self._linking()))
         else:
             context = {**self.context(job), "plan": job.plan}
             for name in (answer, call) if job.plan else (answer,):
@@ -94,9 +96,7 @@ class Gcc(Driver):
             f"detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0:quarantine_size_mb=32:malloc_context_size=8"
             f":detect_stack_use_after_return=0:max_allocation_size_mb={16 * job.limits.memory_mb}"
         )
-        # Contest sites let integers wrap; LeetCode stops the program.
-        undefined = "halt_on_error=0:log_path=undefined" if job.stdio else "halt_on_error=1:print_stacktrace=1"
-        env = {"ASAN_OPTIONS": address, "UBSAN_OPTIONS": undefined}
+        env = {"ASAN_OPTIONS": address, "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
         return Program(["./program"], reports.explain, _STACK_MB, _SANITIZER_MB, self._tool.readable, env)
 
     def _linking(self) -> list[str]:
@@ -104,7 +104,7 @@ class Gcc(Driver):
         faster_linker = (
             ["-fuse-ld=gold", "-Wl,--no-mmap-output-file"] if shutil.which("ld.gold", path="/usr/bin") else []
         )
-        return ["-no-pie", *faster_linker, "-lm", "-pthread", "-o", "program"]
+        return ["-no-pie", *faster_linker, "-lm", "-o", "program"]
 
     def _compile(self, job: Job, *arguments: str | Path) -> Completed:
         argv = [self._tool.path, *self.flags, *_DIAGNOSTICS, "-iquote", self.harness, *self.header_flags(job)]
@@ -134,7 +134,9 @@ class Gcc(Driver):
         errors = reports.compile_errors(text)
         if errors and done.exceeded in (None, Exceeded.OUTPUT):
             shown = [error for error in errors if error.line] or errors
-            raise rejection([(error.line, reports.without_harness(error.text)) for error in shown], job.code)
+            last = job.code.rstrip().count("\n") + 1
+            lines = [last if "at end of input" in error.text else error.line for error in shown]
+            raise rejection(zip(lines, (reports.without_harness(error.text) for error in shown), strict=True), job.code)
         if done.exceeded:
             raise Rejected(f"The compiler was stopped. {done.ending}")
         raise ToolchainError(f"{self.compiler} failed: {text[-500:].strip() or done.ending}")

@@ -47,6 +47,7 @@ def without_harness(text: str) -> str:
     """Give the harness's names for types their usual spelling, and drop a message that is about nothing else."""
     text = re.sub(r"'[^']*\brl_[^']*' \{aka ('[^']*')\}", r"\1", text)
     text = re.sub(r"(?:repairlab::)?rl_(int|long|double|bool|char|string)\b", r"\1", text)
+    text = re.sub(r"('[^']*') \{aka \1\}", r"\1", text)
     text = re.sub(r"; did you mean '[^']*\brl_[^']*'\?", "", text)
     return "error: the types do not match" if re.search(r"\brl_|repairlab", text) else text
 
@@ -101,4 +102,6 @@ def _frames(stack: str) -> list[Frame]:
 def _function(signature: str) -> str:
     if signature.startswith("operator()") or "{lambda" in signature:
         return "a lambda"
+    if signature.startswith(("__static_init", "_GLOBAL_")):
+        return ""
     return re.split(r"[(<\[]", signature)[0].split(" ")[-1]

@@ -127,10 +127,9 @@ function bind(find) {
 }
 
 function serve(body) {
-  // Written at once, since the loop below never lets node's streams drain, and in order with the replies.
+  // Quicker than node's console, which matters to an answer that prints in a loop.
   const print = (descriptor) => (...values) => send(descriptor, `${require('util').format(...values)}\n`);
   Object.assign(console, { log: print(1), info: print(1), debug: print(1), warn: print(2), error: print(2) });
-  provide('stdout', () => new (require('stream').Writable)({ write: (data, _, done) => done(send(1, data)) }), process);
   const lines = readFileSync(0, 'utf8').split('\n').slice(0, -1);
   const run = bind(load(body));
   if (!run) return reply('rejected', `The tests call ${plan.entry.name}, which the answer does not define.`);
@@ -144,6 +143,13 @@ function serve(body) {
   }
 }
 
+// Written at once. node's own stream would lose its end at process.exit, and never drain during the test loop.
+function standardOutput() {
+  const { Writable } = require('stream');
+  return Object.assign(new Writable({ write: (data, encoding, done) => done(send(1, data)) }), { fd: 1 });
+}
+
+provide('stdout', standardOutput, process);
 Error.stackTraceLimit = 40;
 process.on('uncaughtException', (error) => {
   send(2, report(error));

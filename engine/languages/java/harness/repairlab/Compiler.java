@@ -63,7 +63,7 @@ public final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
         };
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
         classes.clear();
-        JAVAC.getTask(Writer.nullWriter(), this, diagnostics, options, null, List.of(source)).call();
+        boolean compiled = JAVAC.getTask(Writer.nullWriter(), this, diagnostics, options, null, List.of(source)).call();
 
         StringBuilder out = new StringBuilder("{\"errors\":[");
         for (Diagnostic<?> diagnostic : diagnostics.getDiagnostics()) {
@@ -72,6 +72,7 @@ public final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
             Json.quote(diagnostic.getMessage(Locale.ROOT), out);
             out.append(']');
         }
+        if (!compiled && out.charAt(out.length() - 1) == '[') out.append("[0,\"the code is too complex to compile\"]");
         out.append("],\"classes\":[");
         classes.forEach((name, bytes) -> {
             Json.quote(name, separate(out).append('['));
