@@ -20,6 +20,7 @@ from repairlab.engine.attempts import Ending
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.model.completions import estimate_tokens
 from repairlab.engine.repair.pipeline import Stop, Tally
+from repairlab.engine.verdicts import Status
 from repairlab.tui.run_options import RunOptions
 
 _CARRY_ON = "Every reply so far is saved, and the same command carries on."
@@ -105,6 +106,8 @@ def _summarise(plan: Plan, outcome: Outcome) -> None:
     _say(f"{plan.title}: {', '.join(parts)}.")
     if outcome.statuses:
         _say(", ".join(f"{status} {count:,}" for status, count in outcome.statuses.most_common()))
+    if outcome.statuses[Status.JUDGE_ERROR]:
+        _say("`repairlab doctor` says what the judge lacks. The same command then judges those replies again.")
     _say_waiting(tally.cannot_judge)
 
 

@@ -7,10 +7,9 @@ from functools import partial
 from repairlab.annotations import Study
 from repairlab.annotations.runs.plans import Plan
 from repairlab.annotations.runs.scope import Scope
-from repairlab.annotations.runs.settings import check_run, keep_run
+from repairlab.annotations.runs.settings import check_run, keep_run, new_run
 from repairlab.annotations.store.runs import find_run
 from repairlab.annotations.store.selection import select_ids
-from repairlab.engine.attempts import Run
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.languages import Language
 from repairlab.engine.model.settings import ModelSettings
@@ -40,8 +39,7 @@ def plan_generation(
     has_questions = study.value("SELECT 1 FROM problems WHERE kind = 'misuse'")
     if setting != ZERO_SHOT and not has_questions:
         raise RepairlabError(f"--setting is for API questions, and {study.path} has none. Leave it out.")
-    noted = {**settings.parameters, **({"setting": setting} if has_questions else {})}
-    run = Run(name, settings.model, noted, templates)
+    run = new_run(name, settings, setting if has_questions else None, templates)
     check_run(study, run)
 
     def request(problem: str, language: Language, trial: int) -> Request:

@@ -44,12 +44,14 @@ class Repair:
     model: str | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
     templates: Templates | None = None
+    findings: bool = False
+    """Start from the answers that pass but have findings, in place of those that fail."""
 
 
 def plan_repair(study: Study, run_name: str, repair: Repair, scope: Scope) -> Plan | None:
     """None where the run has no failure, unjudged answer or hint in scope, and so needs no model."""
     run = get_run(study, run_name)
-    name = repair.arm or repair.kind.value
+    name = repair.arm or f"{repair.kind}{'-findings' if repair.findings else ''}"
     chosen = scope.filter(study, run.name)
     if repair.kind is FeedbackKind.HINT:
         in_scope = set(select_ids(study, replace(chosen, trial_fixes=True)))
@@ -68,15 +70,22 @@ def plan_repair(study: Study, run_name: str, repair: Repair, scope: Scope) -> Pl
         [*parameters, name],
     ).fetchall()
     ends = {row["root"]: row for row in rows}.values()
-    open_ends = [row for row in ends if row["unjudged"] or row["shown_status"] in FAILING or row["round"]]
+
+    def is_faulty(row: Mapping[str, Any]) -> bool:
+        fails = row["shown_status"] in FAILING
+        if repair.findings and row["round"] == 0:
+            return row["has_findings"] and not fails
+        return bool(fails or (repair.findings and row["has_findings"]))
+
+    open_ends = [row for row in ends if row["unjudged"] or row["round"] or is_faulty(row)]
     if not open_ends:
         return None
     settings, arm = _settle(study, run, name, repair)
 
     def next_step(attempt: str) -> Step | None:
         row = study.query("SELECT * FROM attempt_state WHERE id = ?", [attempt]).fetchone()
-        goes_on = row["shown_status"] in FAILING and not row["stale"] and row["round"] < repair.rounds
-        return partial(_request, study, run, arm, attempt, None) if goes_on else None
+        goes_on = is_faulty(row) and not row["stale"] and row["round"] < repair.rounds
+        return partial(_request, study, run, arm, attempt, findings=repair.findings) if goes_on else None
 
     @cache
     def is_described(problem_id: str) -> bool:
@@ -84,12 +93,13 @@ def plan_repair(study: Study, run_name: str, repair: Repair, scope: Scope) -> Pl
         return bool(problem.statement or problem.starter_code)
 
     usable = [row for row in open_ends if is_described(row["problem"])]
-    going = [row for row in usable if row["unjudged"] or next_step(row["id"])]
+    ready = {row["id"]: step for row in usable if not row["unjudged"] and (step := next_step(row["id"]))}
+    going = [row for row in usable if row["unjudged"] or row["id"] in ready]
     return Plan(
         f"{run.name} · {name}",
         settings,
         partial(keep_arm, study, arm),
-        steps=[partial(_request, study, run, arm, row["id"], None) for row in going if not row["unjudged"]],
+        steps=list(ready.values()),
         unjudged=[row["id"] for row in going if row["unjudged"]],
         most_calls=sum(max(repair.rounds - row["round"], 0) for row in going),
         next_step=next_step,
@@ -117,9 +127,12 @@ def _settle(study: Study, run: Run, name: str, repair: Repair) -> tuple[ModelSet
     return settings, arm
 
 
-def _request(study: Study, run: Run, arm: Arm, attempt: str, hint: Feedback | None) -> Request:
+def _request(
+    study: Study, run: Run, arm: Arm, attempt: str, hint: Feedback | None = None, findings: bool = False
+) -> Request:
     attempts = chain(study, attempt)
     problem = study.problem(attempts[-1].problem)
-    verdict = standing(study, attempt).shown
-    feedback = hint or automatic_feedback(arm.templates, arm.kind, problem, attempts[-1], verdict)
+    verdicts = standing(study, attempt)
+    others = verdicts.findings if findings else ()
+    feedback = hint or automatic_feedback(arm.templates, arm.kind, problem, attempts[-1], verdicts.shown, others)
     return repair_request(arm.templates, problem, attempts, feedback, arm.name, setting_of(run))

@@ -19,6 +19,8 @@ HINT_ARM = "hint"
 REVIEW_ARM = "review"
 """Rounds that people ask for in the app. People choose those, so they are kept out of the experiment's arms."""
 
+_ENTRY = "models_file_entry"
+
 
 @dataclass(frozen=True)
 class Arm:
@@ -31,6 +33,11 @@ class Arm:
     round_limit: int | None
 
 
+def new_run(name: str, settings: ModelSettings, setting: str | None, templates: Templates) -> Run:
+    noted = {"setting": setting, _ENTRY: settings.name if settings.name != settings.model else None}
+    return Run(name, settings.model, {**settings.parameters, **{k: v for k, v in noted.items() if v}}, templates)
+
+
 def setting_of(run: Run) -> str:
     """How the run's API questions were asked."""
     return str(run.settings.get("setting", ZERO_SHOT))
@@ -41,20 +48,23 @@ def parameters_of(run: Run) -> dict[str, Any]:
     return {
         name: value
         for name, value in run.settings.items()
-        if (name != "setting" if run.templates else name in ("temperature", "top_p"))
+        if (name not in ("setting", _ENTRY) if run.templates else name in ("temperature", "top_p"))
     }
 
 
 def with_run_parameters(settings: ModelSettings, run: Run) -> ModelSettings:
-    """A run's own model goes on as it began, unless told otherwise."""
+    """A run's own model goes on as it began. Another entry of the models file for that model has its say."""
     if settings.model != run.model:
         return settings
+    if run.templates and settings.name == run.settings.get(_ENTRY, run.model):
+        return replace(settings, parameters=parameters_of(run))
     return replace(settings, parameters={**parameters_of(run), **settings.parameters})
 
 
 def model_of(run: Run, model: str, parameters: Mapping[str, Any]) -> ModelSettings | None:
     """Settings that reach a model known only by its id. A study holds no address, so it cannot redirect a key."""
     named = [settings for settings in named_models().values() if settings.model == model]
+    named = [settings for settings in named if settings.name == run.settings.get(_ENTRY)] or named
     named = [settings for settings in named if settings.parameters == parameters] or named
     if len({(settings.base_url, settings.api_key_env) for settings in named}) > 1:
         names = " or ".join(settings.name for settings in named)
@@ -71,7 +81,8 @@ def check_run(study: Study, run: Run) -> None:
     if not stored.templates:
         raise RepairlabError(f"Run {run.name!r} was imported, so it cannot be added to. Choose another --run.")
     before, after = (
-        _described(one.model, {**one.settings, "setting": setting_of(one)}, one.templates) for one in (stored, run)
+        _described(one.model, {**parameters_of(one), "setting": setting_of(one)}, one.templates)
+        for one in (stored, run)
     )
     _refuse_changes(f"Run {run.name!r}", before, after, "--run")
 

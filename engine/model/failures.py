@@ -52,8 +52,8 @@ class Fault(Exception):
             body = body["error"]
         fields = body if isinstance(body, dict) else {"message": body}
         message = str(fields.get("message") or fields.get("detail") or "no reason given")
-        if status is None and isinstance(fields.get("code"), int):
-            status = fields["code"]
+        if status is None and isinstance(code := fields.get("code"), int) and 400 <= code < 600:
+            status = code
         size = re.search(r"maximum context length is (\d+)", message)
         context = int(size[1]) if size else fields.get("n_ctx")
         return cls(

@@ -24,8 +24,15 @@ from repairlab.tui.run_options import RunOptions, named, run_options
     help="What the model is told.",
 )
 @click.option("--arm", metavar="NAME", callback=named, help="The arm to start or carry on.  [default: the feedback]")
+@click.option(
+    "--findings",
+    is_flag=True,
+    help="Repair answers that pass but have findings from `analyze`, which must scan each new round too.",
+)
 @run_options("Only this language; repeatable.")
-def command(study_path: Path, run: str | None, rounds: int, feedback: str, arm: str | None, **shared: Any) -> None:
+def command(
+    study_path: Path, run: str | None, rounds: int, feedback: str, arm: str | None, findings: bool, **shared: Any
+) -> None:
     """Send failed answers back to the model until they pass or the rounds run out.
 
     Each kind of feedback is an arm that branches from the same first answers:
@@ -45,7 +52,10 @@ def command(study_path: Path, run: str | None, rounds: int, feedback: str, arm: 
     from repairlab.tui.run_display import run_plans
 
     options = RunOptions(**shared)
-    repair = Repair(FeedbackKind(feedback), rounds, arm, options.model, options.parameters, options.templates)
+    if findings and feedback == "hint":
+        raise click.UsageError("A hint is sent as it was written. Leave out --findings.")
+    kind = FeedbackKind(feedback)
+    repair = Repair(kind, rounds, arm, options.model, options.parameters, options.templates, findings)
     with Study(study_path) as study:
         names = [run] if run else [known.name for known in study.runs()]
         plans = [plan for name in names if (plan := plan_repair(study, name, repair, options.scope))]

@@ -25,7 +25,10 @@ def start(study, tmp_path, monkeypatch):
         arguments = [sys.executable, "-m", "repairlab.tui", command, str(study.path), *model, *options]
         return subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True)
 
-    return run
+    # A suite that runs in the background ignores SIGINT, and its children would inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield run
+    signal.signal(signal.SIGINT, before)
 
 
 def test_faults_and_three_kills_leave_exactly_one_attempt_in_each_place(study, add_problems, start):
@@ -75,7 +78,7 @@ def test_an_interrupted_run_keeps_the_reply_that_was_on_its_way(study, add_probl
         held.release.set()
         errors = process.communicate()[1]
     assert (process.returncode, len(list(study.attempts()))) == (1, 1)
-    assert "the same command carries on" in errors
+    assert "Interrupted" in errors
 
 
 def test_two_copies_of_one_command_store_each_answer_once(study, add_problems, start):

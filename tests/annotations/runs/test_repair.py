@@ -6,9 +6,10 @@ from repairlab.annotations import Filter
 from repairlab.annotations.runs import batches
 from repairlab.annotations.runs.hints import leave_hint, waiting_hints
 from repairlab.engine.attempts import Ending, FeedbackKind, Origin
-from repairlab.engine.verdicts import Status, TestResult
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Finding, Status, TestResult
 from tests.annotations.runs.answers import RIGHT, WRONG
-from tests.builders import put_attempt, put_verdict
+from tests.builders import put_attempt, put_problem, put_verdict
 from tests.model_server import Fail, ModelServer, Say, completion
 
 
@@ -171,3 +172,38 @@ def test_another_tools_batch_output_is_read_by_problem_id(study, cli, tmp_path):
         "py",
     )
     assert [(attempt.problem, attempt.code) for attempt in study.attempts()] == [("p0", RIGHT[10:-4])]
+
+
+def test_a_run_keeps_its_own_temperature_over_its_entry_in_the_models_file(add_problems, call, tmp_path):
+    add_problems(1)
+    entries = "[models.cold]\nmodel = 'm'\ntemperature = 0\n[models.hot]\nmodel = 'm'\ntemperature = 1\n"
+    (tmp_path / "models.toml").write_text(entries)
+    with ModelServer([WRONG]) as server:
+        call("generate", server, "--model", "cold", "--temperature", "0.7")
+        for entry in ("cold", "hot"):
+            call("repair", server, "--model", entry, "--arm", entry, "--rounds", "1")
+    assert [body["temperature"] for body in server.requests] == [0.7, 0.7, 1]
+
+
+def test_findings_on_a_passing_answer_are_repaired_on_request(study, add_problems, call):
+    add_problems(2)
+    with ModelServer([RIGHT, WRONG, WRONG, RIGHT]) as server:
+        call("generate", server, "--concurrency", "1")
+        passing = next(study.attempts())
+        put_verdict(study, passing, "vulnerable", judge=JudgeKind.SECURITY, findings=(Finding("CWE-190", "Wraps.", 2),))
+        call("repair", server, "--findings")
+    first, second = arm(study, "judge-findings")
+    assert (first.parent, second.parent) == (passing.id, first.id)
+    assert "CWE-190, line 2: Wraps." in first.feedback.text
+
+
+def test_a_misused_api_is_repaired_from_its_finding(study, call):
+    put_problem(study, "q", kind=JudgeKind.MISUSE, target="Iterator.next", signature=None, tests=())
+    method = "```java\nvoid first(Iterator<String> names) {{\n    {}names.next();\n}}\n```"
+    with ModelServer([method.format(""), method.format("if (names.hasNext()) ")]) as server:
+        call("generate", server, "--setting", "one-irrelevant")
+        call("repair", server)
+    assert [study.verdict(attempt.id).status for attempt in study.attempts()] == [Status.MISUSE, Status.ACCEPTED]
+    assert "Iterator.next, line 2" in server.requests[1]["messages"][-1]["content"]
+    assert study.runs()[0].settings == {"setting": "one-irrelevant"}
+    assert "setting" not in server.requests[1]
