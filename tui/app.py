@@ -2,7 +2,7 @@
 
 import importlib
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -15,6 +15,7 @@ from repairlab.engine.errors import RepairlabError
 from repairlab.tui import themes
 from repairlab.tui.keys import Key, load_keymap
 from repairlab.tui.preferences import recall, remember
+from repairlab.tui.review.screen import ReviewScreen
 from repairlab.tui.widgets.dialogs import Dialog, Failure
 from repairlab.tui.widgets.keyed import KeyedScreen
 from repairlab.tui.widgets.page import COMMON_KEYS, Page
@@ -34,6 +35,7 @@ SCREENS = (
     Destination("adjudication", "A", "Adjudication: settle disagreements", "adjudication.screen:AdjudicationScreen"),
     Destination("pairs", "P", "Pairs: check problems across the cutoff", "pairs.screen:PairScreen"),
     Destination("agreement", "K", "Agreement between annotators", "agreement.screen:AgreementScreen"),
+    Destination("dashboard", "D", "Dashboard: the report's tables", "dashboard.screen:DashboardScreen"),
 )
 
 
@@ -50,7 +52,7 @@ class RepairlabApp(App[None]):
         super().__init__(ansi_color=plain)
         self.study, self.annotator, self.home = study, annotator, home
         self.screen_keys = [Key(screen.name, screen.key, screen.description, group="Screens") for screen in SCREENS]
-        self.keymap = load_keymap(["everywhere", "review", *(screen.name for screen in SCREENS)])
+        self.keymap = load_keymap(["everywhere", "review", "tests", *(screen.name for screen in SCREENS)])
         self.keys_of(home)
         self.animation_level = "none"
         for theme in themes.THEMES:
@@ -98,6 +100,12 @@ class RepairlabApp(App[None]):
     def go_home(self) -> None:
         while len(self.screen_stack) > 1:
             self.pop_screen()
+
+    def show_attempts(self, ids: Collection[str], title: str) -> None:
+        """Go to the review screen with these attempts, of any round or status, as its queue."""
+        if isinstance(self.home, ReviewScreen):
+            self.go_home()
+            self.home.filtering.show_only(ids, title)
 
     def switch_theme(self) -> None:
         if self.theme != themes.PLAIN:

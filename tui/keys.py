@@ -71,7 +71,7 @@ class Keymap:
 
 
 def keys_file() -> Path:
-    return user_config_path("repairlab") / "keys.toml"
+    return user_config_path("repairlab", appauthor=False) / "keys.toml"
 
 
 def load_keymap(sections: Collection[str]) -> Keymap:

@@ -13,12 +13,14 @@ def recall(name: str) -> str:
         return ""
 
 
-def remember(name: str, value: str) -> None:
-    # A home folder that cannot be written must not stop the work; the question is only asked again.
+def remember(name: str, value: str) -> Path | None:
+    """Give the file that now holds the value. A home folder that cannot be written must not stop the work."""
     with suppress(OSError):
         _file(name).parent.mkdir(parents=True, exist_ok=True)
         _file(name).write_text(value, encoding="utf-8")
+        return _file(name)
+    return None
 
 
 def _file(name: str) -> Path:
-    return user_data_path("repairlab") / name
+    return user_data_path("repairlab", appauthor=False) / name

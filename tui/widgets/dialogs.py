@@ -119,10 +119,13 @@ class Option:
 
 
 class Picker(Dialog):
-    """Choose one of some options, narrowing them by typing."""
+    """Choose one of some options, narrowing them by typing. `otherwise` makes a last option of the typed text."""
 
-    def __init__(self, title: str, options: Sequence[Option], cursor: int = 0) -> None:
+    def __init__(
+        self, title: str, options: Sequence[Option], cursor: int = 0, otherwise: Callable[[str], Option] | None = None
+    ) -> None:
         super().__init__()
+        self._otherwise = otherwise
         self._title, self._options, self._cursor = title, options, cursor
         self._typed = ""
         self.matching = list(options)
@@ -171,6 +174,7 @@ class Picker(Dialog):
         self.matching = [option for option in self._options if _has_all(option, words)]
         if words:
             self.matching.sort(key=lambda option: not plain(option.text).casefold().startswith(words[0]))
+            self.matching += [self._otherwise(typed.strip())] if self._otherwise else []
         self._list.set_title(
             [self._title, (f" › {typed}▏", "accent")] if typed else self._title,
             [("type to narrow" if self.matching else "nothing matches", "dim")],

@@ -1,6 +1,6 @@
 """What every full screen has: a header, a line for messages, key hints, help, the palette, and moving among panes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, ClassVar, cast
 
@@ -58,6 +58,10 @@ class Page(KeyedScreen):
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
 
+    def actors(self) -> Sequence[object]:
+        """The objects that have this page's `action_NAME` methods."""
+        return (self,)
+
     def choices(self) -> Sequence[Command]:
         """Keys that depend on what is shown, such as a codebook's. They win over all others."""
         return ()
@@ -103,12 +107,18 @@ class Page(KeyedScreen):
 
     def key_for(self, name: str) -> str:
         """How to name an action's key in a message, whatever the user has bound it to."""
-        presses = next(self._presses(command) for command in self._bound if command.key.name == name)
-        return shown(presses[0]) if presses else "ctrl+p"
+        presses = next(_presses(command, self._taken()) for command in self._bound if command.key.name == name)
+        return presses[0] if presses else "ctrl+p"
 
     def show_hints(self) -> None:
         """Call this when `choices` has changed."""
-        buttons = [self._button(command) for command in self.commands() if command.key.hint and self._presses(command)]
+        taken = self._taken()
+        hinted = [(command, _presses(command, taken)) for command in self.commands() if command.key.hint]
+        buttons: list[Button] = [
+            ([(f" {presses[0]}", "key"), f" {command.key.hint} "], self.clickable(command.run))
+            for command, presses in hinted
+            if presses
+        ]
         self.hints.show_buttons(buttons, ([(self.key_for("help"), "key"), " help "], self.clickable(self.action_help)))
 
     async def take_key(self, event: events.Key) -> None:
@@ -120,15 +130,15 @@ class Page(KeyedScreen):
                 return
 
     def action_next_pane(self) -> None:
-        self._unzoom()
+        self.unzoom()
         self.focus_next()
 
     def action_previous_pane(self) -> None:
-        self._unzoom()
+        self.unzoom()
         self.focus_previous()
 
     def action_zoom(self) -> None:
-        if not self._unzoom() and self.focused:
+        if not self.unzoom() and self.focused:
             path = self.focused.ancestors_with_self
             for node in path[: path.index(self)]:
                 node.add_class("zoomed")
@@ -140,7 +150,7 @@ class Page(KeyedScreen):
 
     def action_palette(self) -> None:
         options = [
-            Option(command.key.description, command.run, [(" ".join(map(shown, self._presses(command))), "key")])
+            Option(command.key.description, command.run, [(" ".join(_presses(command, self._taken())), "key")])
             for command in self.commands()
             if command.key.name not in (*_MOVES, "palette")
         ]
@@ -150,13 +160,13 @@ class Page(KeyedScreen):
         self.workbench.switch_theme()
 
     def action_back(self) -> None:
-        if not self._unzoom():
+        if not self.unzoom():
             self.workbench.go_home()
 
     def action_quit(self) -> None:
         self.workbench.go_home()
 
-    def _unzoom(self) -> bool:
+    def unzoom(self) -> bool:
         zoomed = self.query(".zoomed, .behind-zoom")
         was_zoomed = bool(zoomed)
         zoomed.remove_class("zoomed", "behind-zoom")
@@ -170,19 +180,18 @@ class Page(KeyedScreen):
             key.name: partial(self.workbench.go_to, key.name) for key in screens
         }
         actions |= {name: partial(self._move, press) for name, (press, _) in _MOVES.items()}
-        return [Command(key, actions.get(key.name) or getattr(self, f"action_{key.name}")) for key in keys]
+        return [Command(key, actions.get(key.name) or self._action(f"action_{key.name}")) for key in keys]
+
+    def _action(self, name: str) -> Callable[[], object]:
+        action: Callable[[], object] = next(getattr(actor, name) for actor in self.actors() if hasattr(actor, name))
+        return action
 
     def _move(self, direction: str) -> None:
         if isinstance(self.focused, Pane):
             self.move_in(self.focused, direction)
 
-    def _presses(self, command: Command) -> list[str]:
-        """The keys of a command that no choice has taken over."""
-        taken = [choice.key.keys for choice in self.choices() if choice.key != command.key]
-        return [press for press in command.key.keys.split() if press not in taken]
-
-    def _button(self, command: Command) -> Button:
-        return [(f" {shown(self._presses(command)[0])}", "key"), f" {command.key.hint} "], self.clickable(command.run)
+    def _taken(self) -> dict[str, Key]:
+        return {press: choice.key for choice in self.choices() for press in choice.key.keys.split()}
 
     def _key_list(self) -> Iterator[Paragraph]:
         groups: dict[str, list[Command]] = {}
@@ -191,8 +200,13 @@ class Page(KeyedScreen):
         for group, commands in groups.items():
             yield Paragraph([(group, "heading")])
             for command in commands:
-                presses = " ".join(map(shown, self._presses(command))) or "(palette)"
+                presses = " ".join(_presses(command, self._taken())) or "(palette)"
                 name = f"  {command.key.name}" if command in self._bound else ""
                 yield Paragraph([command.key.description, (name, "frame")], (f"{presses:<13} ", "key"))
             yield Paragraph()
         yield Paragraph([(f"To rebind a key, use the faint name after it in {keys_file()}.", "dim")])
+
+
+def _presses(command: Command, taken: Mapping[str, Key]) -> list[str]:
+    """The names of a command's keys, less those that a choice has taken over."""
+    return [shown(press) for press in command.key.keys.split() if taken.get(press, command.key) == command.key]

@@ -1,0 +1,138 @@
+"""An item as one annotator may see it. What a set hides is removed here, so no screen can show it by mistake."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from repairlab.annotations.labelling.assignments import Hidden
+from repairlab.annotations.labelling.codebook import Scheme
+from repairlab.annotations.store.labels import Label
+from repairlab.annotations.store.verdicts import Standing
+from repairlab.engine.attempts import Attempt, Origin
+from repairlab.engine.cutoffs import Period
+from repairlab.engine.problems import Problem
+from repairlab.engine.verdicts import Status, Verdict
+
+PICKED_BLOCK_ARM = "block"
+TRIAL_FIX_ARM = "fix"
+
+
+@dataclass(frozen=True)
+class Round:
+    attempt: Attempt
+    verdicts: Standing
+
+    @property
+    def id(self) -> str:
+        return self.attempt.id
+
+    @property
+    def status(self) -> Status | None:
+        return self.verdicts.shown.status if self.verdicts.shown else None
+
+    @property
+    def by_person(self) -> bool:
+        return self.attempt.origin is Origin.PERSON
+
+    @property
+    def name(self) -> str:
+        if self.by_person:
+            return "picked block" if self.attempt.arm == PICKED_BLOCK_ARM else "trial fix"
+        return f"round {self.attempt.round}"
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    problem: Problem
+    rounds: Mapping[str, Round]
+    """The tree of attempts that may be seen, parents first."""
+    hidden: frozenset[Hidden]
+    model: str
+    period: Period | None
+    schemes: tuple[Scheme, ...]
+    """Those that this annotator is asked for."""
+    labels: tuple[Label, ...]
+    """The annotator's own, on any of these rounds or their findings."""
+    waiting_hints: tuple[tuple[str, str], ...]
+    """The annotator's hints that no model has answered yet: the attempt's id and the text."""
+    hints_left: int | None
+    """None unless the item is in a set for hints."""
+
+    @property
+    def subject(self) -> Round:
+        """The round that a label key labels."""
+        return self.rounds[self.id]
+
+    @cached_property
+    def branches(self) -> list[tuple[Round, ...]]:
+        """Each line from the first answer to a last round, those that pass through the item first."""
+        parents = {round.attempt.parent for round in self.rounds.values()}
+        lines = [self.chain(leaf) for leaf in self.rounds if leaf not in parents]
+        return sorted(lines, key=lambda line: (all(round.id != self.id for round in line), line[-1].by_person))
+
+    def chain(self, attempt_id: str) -> tuple[Round, ...]:
+        rounds = [self.rounds[attempt_id]]
+        while parent := rounds[-1].attempt.parent:
+            rounds.append(self.rounds[parent])
+        return tuple(reversed(rounds))
+
+    def repeats(self, attempt_id: str) -> Round | None:
+        """The latest earlier round that had the same code, white space at the ends of lines aside."""
+        *earlier, last = self.chain(attempt_id)
+        code = _trimmed(last.attempt.code)
+        return next((round for round in reversed(earlier) if code and _trimmed(round.attempt.code) == code), None)
+
+    def labels_on(self, subject: str) -> list[Label]:
+        return [label for label in self.labels if label.subject == subject]
+
+    def values_on(self, subject: str) -> list[str]:
+        return [label.value for label in self.labels_on(subject) if label.value]
+
+    @property
+    def remarks(self) -> Label:
+        """A row that holds the item's note, lines, flag and skip; every scheme's row has the same."""
+        rows = self.labels_on(self.id)
+        return max(rows, key=lambda row: bool(row.note or row.lines or row.flagged), default=Label("", "", None, ""))
+
+    @property
+    def conflicting(self) -> bool:
+        """One scheme has two current labels, as after labelling in two copies of the study."""
+        given = {(label.scheme, label.value) for label in self.labels_on(self.id) if label.value}
+        return len(given) > len(dict(given))
+
+    @property
+    def unanswered(self) -> tuple[Scheme, ...]:
+        given = {label.scheme for label in self.labels_on(self.id) if label.value}
+        return tuple(scheme for scheme in self.schemes if scheme.name not in given)
+
+
+def visible_problem(problem: Problem, hidden: Collection[Hidden]) -> Problem:
+    if Hidden.PERIOD in hidden:
+        problem = replace(problem, date=None, number=None, similar=())
+    if Hidden.REFERENCE in hidden:
+        problem = replace(problem, references=())
+    return problem
+
+
+def visible_round(attempt: Attempt, verdicts: Standing, hidden: Collection[Hidden]) -> Round:
+    if Hidden.MODEL not in hidden:
+        return Round(attempt, verdicts)
+    exchange = attempt.exchange and replace(attempt.exchange, settings={}, reasoning="")
+    arm = attempt.arm if attempt.origin is Origin.PERSON else None
+    return Round(
+        replace(attempt, run="", model="", arm=arm, exchange=exchange),
+        replace(
+            verdicts,
+            reported=verdicts.reported and _unsourced(verdicts.reported),
+            others=tuple(map(_unsourced, verdicts.others)),
+        ),
+    )
+
+
+def _unsourced(verdict: Verdict) -> Verdict:
+    return replace(verdict, reported_by=verdict.reported_by and "its source")
+
+
+def _trimmed(code: str) -> list[str]:
+    return [line.rstrip() for line in code.strip("\n").rstrip().splitlines()]

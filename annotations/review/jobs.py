@@ -1,0 +1,77 @@
+"""Work in the background, at most one piece for each item."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from repairlab.engine.attempts import Attempt
+
+
+@dataclass(eq=False)
+class Job:
+    item: str
+    attempt: str
+    """The round that it is about."""
+    title: str
+    work: Callable[["Job"], object]
+    streams: bool = False
+    cancel: threading.Event = field(default_factory=threading.Event)
+    text: str = ""
+    """The reply so far."""
+    result: str | None = None
+    """The id of the attempt that it has stored."""
+    waiting: str = ""
+    """Why that attempt could not be judged here."""
+    error: Exception | None = None
+
+    def stream(self, text: str) -> None:
+        self.text = text
+
+    def stored(self, attempt: Attempt) -> None:
+        self.result = attempt.id
+
+
+class Jobs:
+    """Its methods are for one thread."""
+
+    def __init__(self) -> None:
+        self._threads: list[threading.Thread] = []
+        self.active: dict[str, Job] = {}
+
+    def start(self, jobs: Iterable[Job], on_end: Callable[[Job], object], at_once: int = 1) -> None:
+        """`on_end` is called in a worker's thread, and must lead to `forget` in this one."""
+        line = deque(jobs)
+        self.active |= {job.item: job for job in line}
+        # Daemons, so that a server that never answers cannot keep the program from ending.
+        fresh = [
+            threading.Thread(target=self._work, args=[line, on_end], daemon=True)
+            for _ in range(min(at_once, len(line)))
+        ]
+        self._threads = [thread for thread in self._threads if thread.is_alive()] + fresh
+        for thread in fresh:
+            thread.start()
+
+    def forget(self, job: Job) -> None:
+        del self.active[job.item]
+
+    def cancel_all(self) -> None:
+        for job in self.active.values():
+            job.cancel.set()
+
+    def wait(self, seconds: float) -> None:
+        for thread in self._threads:
+            thread.join(seconds / len(self._threads))
+
+    def _work(self, line: deque[Job], on_end: Callable[[Job], object]) -> None:
+        while True:
+            try:
+                job = line.popleft()
+            except IndexError:
+                return
+            try:
+                if not job.cancel.is_set():
+                    job.work(job)
+            except Exception as error:  # noqa: BLE001 - it is raised or shown by whoever hears of the job's end
+                job.error = error
+            on_end(job)

@@ -1,0 +1,197 @@
+"""An annotator's queue: which items, in what order, and how far they are."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+from repairlab.annotations import Filter, Study
+from repairlab.annotations.labelling.assignments import AssignedItem, Hidden
+from repairlab.annotations.labelling.codebook import Codebook, Subject
+from repairlab.annotations.labelling.progress import applicable_schemes, unfinished
+from repairlab.annotations.store.labels import Label, current_labels
+from repairlab.annotations.store.runs import run_names
+from repairlab.annotations.store.selection import Summary, select_ids, summaries
+from repairlab.engine.cutoffs import Period
+from repairlab.engine.languages import Language
+from repairlab.engine.problems import Difficulty
+from repairlab.engine.verdicts import Status
+
+
+class Term(NamedTuple):
+    """One condition of a filter. Terms of the same facet are alternatives, except under `only`."""
+
+    facet: str
+    value: str
+
+    def __str__(self) -> str:
+        if self.facet == "search":
+            return f"“{self.value}”"
+        value = self.value if self.facet in ("run", "label") else self.value.replace("_", " ")
+        return value if self.facet in ("only", "also") else f"{self.facet}: {value}"
+
+
+OPEN = Term("only", "not yet labelled")
+DONE = Term("only", "labelled")
+FLAGGED = Term("only", "flagged")
+SKIPPED = Term("only", "skipped")
+DIFFERS = Term("only", "our verdict differs from the reported one")
+FINDINGS = Term("only", "has findings")
+UNJUDGED = Term("only", "stale or not judged here")
+PASSED = Term("also", "with answers that did not fail")
+LATER = Term("also", "with later rounds as items")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of the queue."""
+
+    id: str
+    problem: str
+    language: Language
+    round: int
+    status: Status | None
+    done: bool
+    values: tuple[str, ...]
+    flagged: bool
+    skipped: bool
+
+
+class Queue:
+    """The list only changes when it is filtered, never because of a label or of work in the background."""
+
+    def __init__(
+        self,
+        study: Study,
+        annotator: str,
+        codebook: Codebook,
+        assigned: Sequence[AssignedItem],
+        hides: Collection[Hidden],
+    ) -> None:
+        self._study, self._annotator, self._codebook, self._hides = study, annotator, codebook, hides
+        self._assigned: dict[str, list[AssignedItem]] = {}
+        for item in assigned:
+            self._assigned.setdefault(item.subject, []).append(item)
+        self._summaries: dict[str, Summary] = {}
+        self._labels: dict[str, list[Label]] = defaultdict(list)
+        self._done: set[str] = set()
+        self._members: set[str] = set()
+        self.ids: list[str] = []
+        self.terms: tuple[Term, ...] = ()
+
+    @property
+    def is_assigned(self) -> bool:
+        return bool(self._assigned)
+
+    @property
+    def finished(self) -> int:
+        return len(self._done & self._members)
+
+    def assignments(self, item_id: str) -> Sequence[AssignedItem]:
+        return self._assigned.get(item_id, ())
+
+    def offered_terms(self) -> list[Term]:
+        """All that this annotator may filter by, besides searching."""
+        terms = [OPEN, DONE, FLAGGED, SKIPPED]
+        terms += (Term("status", status) for status in Status)
+        terms += (Term("language", language) for language in Language)
+        terms += (Term("difficulty", difficulty) for difficulty in Difficulty)
+        if Hidden.PERIOD not in self._hides:
+            terms += (Term("period", period) for period in Period)
+        if Hidden.MODEL not in self._hides:
+            terms += (Term("run", name) for name in run_names(self._study))
+        schemes = (scheme for scheme in self._codebook.schemes if scheme.subject is Subject.ATTEMPT)
+        terms += dict.fromkeys(Term("label", value) for scheme in schemes for value in scheme.values)
+        return [*terms, DIFFERS, FINDINGS, UNJUDGED, *(() if self.is_assigned else (PASSED, LATER))]
+
+    def select(self, terms: Iterable[Term], among: Collection[str] | None = None) -> None:
+        """Filter anew, dropping any term that is not on offer. `among` are attempts to take instead of failures."""
+        offered = self.offered_terms()
+        self.terms = tuple(term for term in terms if term.facet == "search" or term in offered)
+        self._summaries.clear()
+        self._labels.clear()
+        for label in current_labels(self._study, annotator=self._annotator):
+            self._labels[label.subject].append(label)
+        self._done = self._finished(self._assigned or self._labels)
+        if self.is_assigned:
+            among = [subject for subject in self._assigned if among is None or subject in among]
+        ids = select_ids(self._study, self._filter(among))
+        if self.is_assigned:
+            matching = set(ids)
+            ids = [subject for subject in self._assigned if subject in matching]
+        if (OPEN in self.terms) != (DONE in self.terms):
+            wanted = DONE in self.terms
+            ids = [subject for subject in ids if (subject in self._done) == wanted]
+        if SKIPPED in self.terms:
+            ids = [subject for subject in ids if any(label.skipped for label in self._labels.get(subject, ()))]
+        self.ids, self._members = ids, set(ids)
+
+    def update(self, item_id: str) -> None:
+        """Take in a change to one item."""
+        self._summaries.pop(item_id, None)
+        self._labels[item_id] = current_labels(self._study, subject=item_id, annotator=self._annotator)
+        self._done.discard(item_id)
+        self._done |= self._finished([item_id])
+
+    def entry(self, index: int) -> Entry:
+        item_id = self.ids[index]
+        if item_id not in self._summaries:
+            self._summaries |= summaries(self._study, self.ids[max(index - 20, 0) : index + 40])
+        summary, labels = self._summaries[item_id], self._labels.get(item_id, ())
+        return Entry(
+            item_id,
+            summary.problem,
+            summary.language,
+            summary.round,
+            summary.status,
+            done=item_id in self._done,
+            values=tuple(label.value for label in sorted(labels, key=lambda label: label.scheme) if label.value),
+            flagged=any(label.flagged for label in labels),
+            skipped=any(label.skipped for label in labels),
+        )
+
+    def index_of(self, item_id: str | None) -> int | None:
+        return self.ids.index(item_id) if item_id in self._members else None
+
+    def is_done(self, item_id: str) -> bool:
+        return item_id in self._done
+
+    def next_open(self, after: int) -> int | None:
+        """The next unfinished item, going round to the start if need be."""
+        others = chain(range(after + 1, len(self.ids)), range(after))
+        return next((index for index in others if self.ids[index] not in self._done), None)
+
+    def _finished(self, subjects: Collection[str]) -> set[str]:
+        if self.is_assigned:
+            items = [item for subject in subjects for item in self.assignments(subject)]
+            return set(subjects) - {item.subject for item in unfinished(self._study, items)}
+        given = {subject: {label.scheme for label in self._labels[subject] if label.value} for subject in subjects}
+        asked = applicable_schemes(self._study, [subject for subject in given if given[subject]])
+        return {subject for subject, schemes in asked.items() if given[subject].issuperset(schemes)}
+
+    def _filter(self, among: Collection[str] | None) -> Filter:
+        def values(facet: str) -> list[str]:
+            return [term.value for term in self.terms if term.facet == facet]
+
+        # These ask for attempts by something other than failing, or would otherwise lose those that they are about.
+        widened = (
+            values("status") or values("label") or {PASSED, DIFFERS, FINDINGS, UNJUDGED, FLAGGED} & set(self.terms)
+        )
+        return Filter(
+            ids=among,
+            rounds=[0] if among is None and LATER not in self.terms else (),
+            needs_label=among is None and not widened,
+            statuses=[Status(value) for value in values("status")],
+            languages=[Language(value) for value in values("language")],
+            difficulties=[Difficulty(value) for value in values("difficulty")],
+            periods=[Period(value) for value in values("period")],
+            runs=values("run"),
+            labels=values("label"),
+            search=" ".join(values("search")),
+            annotator=self._annotator,
+            flagged=FLAGGED in self.terms,
+            differs=DIFFERS in self.terms,
+            has_findings=FINDINGS in self.terms,
+            needs_verdict=UNJUDGED in self.terms,
+        )

@@ -1,0 +1,30 @@
+"""`repairlab review`."""
+
+from pathlib import Path
+
+import click
+
+from repairlab.tui.confinement import unconfined_option
+from repairlab.tui.model_options import model_options
+from repairlab.tui.options import study_argument
+
+
+@click.command("review")
+@study_argument
+@click.option(
+    "--as", "annotator", metavar="NAME", help="Whose labels these are.  [default: asked once, and remembered]"
+)
+@model_options
+@unconfined_option
+def command(study_path: Path, annotator: str | None, model: str | None, base_url: str | None) -> None:
+    """Label failures and drive repair rounds, in the terminal.
+
+    It opens where you stopped, and saves each label as you give it. Press ? for the keys.
+    With no model set, the app copies the prompt and takes a pasted reply.
+    """
+    from repairlab.annotations import Study
+    from repairlab.engine.model.settings import choose_model
+    from repairlab.tui.review.launch import open_review
+
+    with Study(study_path) as study:
+        open_review(study, annotator, choose_model(model, base_url))

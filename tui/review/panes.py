@@ -1,0 +1,129 @@
+"""The review screen's panes, and drawing an item in them."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from repairlab.annotations.review.jobs import Job
+from repairlab.tui.review import wording
+from repairlab.tui.review.verdicts import line_notes
+from repairlab.tui.review.view import Baseline, View
+from repairlab.tui.widgets.bar import Bar, Button
+from repairlab.tui.widgets.code import Code, CodePane
+from repairlab.tui.widgets.rows import RowList
+from repairlab.tui.widgets.text import Paragraph, Span, Text, width_of
+from repairlab.tui.widgets.text_pane import TextPane
+
+CSS = """
+#above { height: 2fr; }
+#below { height: 3fr; }
+#queue { width: 22%; min-width: 20; max-width: 44; }
+#reply { height: 45%; display: none; }
+#nothing { display: none; }
+.empty #nothing { display: block; }
+.empty #above, .empty #below { display: none; }
+"""
+_LONGEST_MEASURED = 30_000
+"""Measuring more code than this would hold up the key."""
+
+
+class Panes:
+    def __init__(self, queue: RowList) -> None:
+        self.queue = queue
+        self.problem = TextPane("Problem", id="problem")
+        self.verdict = TextPane("Verdict", id="verdict")
+        self.rounds = Bar(id="rounds")
+        self.code = CodePane(id="code")
+        self.reply = TextPane(id="reply")
+        self.nothing = TextPane("Nothing to review", id="nothing")
+        self.diffing = True
+        self.measuring = False
+        """Complexity needs the parser, which the first screen does not wait for."""
+
+    def compose(self) -> ComposeResult:
+        yield Horizontal(self.problem, self.verdict, id="above")
+        yield Horizontal(self.queue, Vertical(self.rounds, self.code, self.reply), id="below")
+        yield self.nothing
+
+    def draw_problem(self, view: View) -> None:
+        problem = view.item.problem
+        starter = problem.starter_code.get(view.round.attempt.language, "")
+        self.problem.show(wording.statement(problem, starter))
+        self.problem.set_title(problem.title or "Problem", [(problem.target or str(problem.date or ""), "dim")])
+
+    def draw_verdict(self, view: View, first: Iterable[Paragraph], *, keep_place: bool) -> None:
+        self.verdict.show([*first, *wording.round_report(view.item, view.round)], keep_place=keep_place)
+        self.verdict.set_title(["Verdict", (f" of {view.round.name}", "dim")])
+
+    def draw_rounds(self, view: View, go_to: Callable[[str], None], other_branch: Button) -> None:
+        item = view.item
+        buttons: list[Button] = [
+            (
+                wording.round_chip(round, in_view=round is view.round, is_item=round.id == item.id),
+                partial(go_to, round.id),
+            )
+            for round in view.line
+        ]
+        leading = view.round if view.round.attempt.parent else view.line[-1]
+        feedback = wording.feedback_name(leading)
+        arm = leading.attempt.arm if len(item.branches) > 1 and not leading.by_person else None
+        about = wording.blindness(item) or (
+            feedback if leading.by_person else f"feedback: {feedback}" if feedback else ""
+        )
+        if arm and arm not in about:
+            about = f"arm: {arm}" if feedback == "imported" else f"{about} · arm: {arm}"
+        right: list[str | Span] = [(f"{about} ", "dim")]
+        if len(item.branches) > 1:
+            right += [*other_branch[0], f" {view.branch + 1}/{len(item.branches)} "]
+        keep = view.line.index(view.round)
+        self.rounds.show_buttons(buttons, (right, other_branch[1] if len(item.branches) > 1 else None), keep)
+
+    def draw_code(self, view: View, *, keep_place: bool) -> None:
+        item, round = view.item, view.round
+        baseline = view.baseline if self.diffing and self.code.cursor is None else None
+        marked = item.remarks.lines
+        code = Code(
+            round.attempt.code,
+            round.attempt.language,
+            marked=marked if round.id == item.id else (),
+            shaded=view.shaded.get(round.id, ()),
+            notes=line_notes(round.verdicts),
+        )
+        old = baseline and Code(
+            baseline.code, baseline.language, marked if baseline == Baseline.of(item.subject) else ()
+        )
+        self.code.show(code, old, keep_place=keep_place)
+        heading: list[str | Span] = [f"{baseline.name} → {round.name}" if baseline else round.name.capitalize()]
+        added, removed = self.code.changes
+        if repeated := wording.repetition(item, round):
+            heading.append((f" · {repeated}", "warn"))
+        elif not round.attempt.code.strip():
+            heading.append((" · the reply had no code", "warn"))
+        elif baseline:
+            heading += (
+                [(f" +{added}", "good"), (f" -{removed}", "bad")] if added or removed else [(" · the same", "warn")]
+            )
+        self.code.set_title(heading, self._complexity(code, baseline, heading), wording.label_state(item))
+
+    def draw_reply(self, job: Job | None, cancel_key: str) -> None:
+        self.reply.display = job is not None and job.streams
+        if job and job.streams:
+            self.reply.show([job.text or Paragraph([("Waiting for the first words…", "dim")])])
+            self.reply.scroll_rows(self.reply.row_count())
+            state = "Judging the reply" if job.result else "Cancelling" if job.cancel.is_set() else job.title
+            self.reply.set_title([("⟳ ", "accent"), state], "" if job.result else [(cancel_key, "key"), " cancel"])
+
+    def _complexity(self, code: Code, baseline: Baseline | None, heading: Text) -> Text:
+        longest = max(len(code.text), len(baseline.code) if baseline else 0)
+        if not self.measuring or not code.text or longest > _LONGEST_MEASURED:
+            return ""
+        from repairlab.engine.analysis.complexity import describe_change, measure
+
+        text = describe_change(
+            baseline and measure(baseline.code, baseline.language), measure(code.text, code.language)
+        )
+        if len(text) + width_of(heading) + 4 > self.code.columns_in_view:
+            text = text.replace("cyclomatic", "cyc").replace("cognitive", "cog").replace(" → ", "→")
+        return [(text, "dim")]

@@ -1,0 +1,98 @@
+"""Every test of a round, with its input, the two outputs and their first difference."""
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from repairlab.annotations.review.items import Round
+from repairlab.engine.problems import Problem
+from repairlab.engine.verdicts import Status, TestResult
+from repairlab.tui.keys import Key
+from repairlab.tui.review.verdicts import completed, headline, result_paragraphs, status_badge
+from repairlab.tui.widgets.page import Page
+from repairlab.tui.widgets.rows import RowList
+from repairlab.tui.widgets.text import Paragraph, Text
+from repairlab.tui.widgets.text_pane import TextPane
+
+
+class ResultsScreen(Page):
+    SECTION = "tests"
+    KEYS = (
+        Key("next_test", "j", "Next test", "next", "Tests"),
+        Key("previous_test", "k", "Previous test", "previous", "Tests"),
+        Key("next_failure", "]", "Next failing test", "next failure", "Tests"),
+        Key("previous_failure", "[", "Previous failing test", "previous failure", "Tests"),
+        Key("close", "a", "Back to the item", "back", "Tests"),
+    )
+    DEFAULT_CSS = "ResultsScreen RowList { width: 40%; max-width: 60; } ResultsScreen Horizontal { height: 1fr; }"
+
+    def __init__(self, problem: Problem, round: Round) -> None:
+        super().__init__()
+        self._problem, self._round = problem, round
+        self._results = _results(problem, round)
+        self._list = RowList("Tests", self._row, self._show)
+        self._detail = TextPane()
+
+    def compose_body(self) -> ComposeResult:
+        yield Horizontal(self._list, self._detail)
+
+    def on_mount(self) -> None:
+        verdict = self._round.verdicts.shown
+        right = [*headline(verdict), " "] if verdict else [status_badge(None)]
+        self.header.show([(f" {self._problem.id}", "bold"), f" · {self._round.name}"], right)
+        if self._results:
+            self._show(next((at for at, result in enumerate(self._results) if result.status.failed), 0))
+        else:
+            self._detail.show(["This problem has no tests here. Importing its record adds them."])
+
+    def action_next_test(self) -> None:
+        self._list.move(1)
+
+    def action_previous_test(self) -> None:
+        self._list.move(-1)
+
+    def action_next_failure(self) -> None:
+        self._seek(range(self._list.cursor + 1, len(self._results)))
+
+    def action_previous_failure(self) -> None:
+        self._seek(range(self._list.cursor - 1, -1, -1))
+
+    def action_close(self) -> None:
+        self.workbench.go_home()
+
+    def _seek(self, among: range) -> None:
+        if (index := next((at for at in among if self._results[at].status.failed), None)) is None:
+            self.say(" No further test fails.")
+        else:
+            self._show(index)
+
+    def _row(self, index: int) -> tuple[Text, Text]:
+        result = completed(self._results[index], self._problem)
+        badge, role = status_badge(result.status, short=True)
+        return [(f"{badge[0]} ", role), " ".join(result.input[:200].split())], [(_kind(result), "dim")]
+
+    def _show(self, index: int) -> None:
+        result = completed(self._results[index], self._problem)
+        self._list.show(len(self._results), index)
+        self._detail.set_title(f"Test {index + 1} of {len(self._results)}", [(_kind(result), "dim")])
+        unknown = result.status is Status.UNDECIDED and not result.actual
+        outcome = ("? No result: it was not run, or not recorded", "warn") if unknown else status_badge(result.status)
+        self._detail.show([Paragraph([outcome]), "", *result_paragraphs(result)])
+
+
+def _kind(result: TestResult) -> str:
+    return "reported" if not result.test else "hidden" if result.hidden else "example"
+
+
+def _results(problem: Problem, round: Round) -> list[TestResult]:
+    """Ours, then the tests that have none of ours, then the failing case that a source reported."""
+    judged, reported = round.verdicts.judged, round.verdicts.reported
+    results = list(judged.results or filter(None, [judged.failing])) if judged else []
+    covered = {result.test.partition(".")[0] for result in results}
+    passed = judged and judged.status is Status.ACCEPTED and not round.verdicts.stale
+    status = Status.ACCEPTED if passed else Status.UNDECIDED
+    results += [
+        TestResult(status, test.id, test.input, test.expected, hidden=test.hidden)
+        for test in problem.tests
+        if test.id not in covered
+    ]
+    return [*results, reported.failing] if reported and reported.failing else results

@@ -1,0 +1,139 @@
+"""Verdicts and test results as text."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from repairlab.annotations.store.verdicts import Standing
+from repairlab.engine.analysis.diffs import first_difference
+from repairlab.engine.problems import Problem
+from repairlab.engine.verdicts import Status, TestResult, Verdict
+from repairlab.tui.widgets.text import Paragraph, Span, overlay, visible
+
+GLANCE = 300
+"""How much of a long value the verdict pane shows. The list of tests shows all of it."""
+
+_SHORT = {
+    Status.ACCEPTED: "",
+    Status.WRONG_ANSWER: "WA",
+    Status.COMPILE_ERROR: "CE",
+    Status.RUNTIME_ERROR: "RE",
+    Status.TIME_LIMIT: "TLE",
+    Status.MEMORY_LIMIT: "MLE",
+    Status.NO_CODE: "no code",
+    Status.VULNERABLE: "vuln",
+    Status.MISUSE: "misuse",
+    Status.NOT_USED: "unused",
+    Status.UNDECIDED: "undecided",
+    Status.JUDGE_ERROR: "judge error",
+}
+
+
+def status_badge(status: Status | None, *, short: bool = False) -> Span:
+    if status is None:
+        return ("·" if short else "· Not judged yet"), "dim"
+    symbol, role = ("✗", "bad") if status.failed else ("✓", "good") if status.decided else ("?", "warn")
+    return f"{symbol} {_SHORT[status] if short else status.display_name}".rstrip(), role
+
+
+def headline(verdict: Verdict) -> list[Span]:
+    text, role = status_badge(verdict.status)
+    parts = [(f"{text} on examples only", "bold warn") if verdict.examples_only else (text, f"bold {role}")]
+    if verdict.total and verdict.passed is not None:
+        parts.append((f" · {verdict.passed} of {verdict.total} {'test' if verdict.total == 1 else 'tests'} pass", ""))
+    return parts
+
+
+def standing_paragraphs(verdicts: Standing, problem: Problem | None = None) -> Iterator[Paragraph]:
+    """The verdict that counts, with its evidence; the other one too, where ours and the reported one differ."""
+    shown = verdicts.shown
+    if shown is None:
+        yield Paragraph([status_badge(None)])
+        return
+    other = verdicts.reported if shown is verdicts.judged else verdicts.judged
+    if other and other.status is shown.status:
+        other = None
+    yield Paragraph([*headline(shown), (_source(shown) if shown.reported_by or other else "", "dim")])
+    if other:
+        yield Paragraph([*headline(other), (_source(other), "dim")], ("≠ ", "bold warn"))
+    if verdicts.stale:
+        yield Paragraph([("Stale: the tests have changed since this was judged here.", "warn")], ("! ", "bold warn"))
+    yield from _evidence(shown, problem)
+    if other and (evidence := list(_evidence(other, problem))):
+        yield from (Paragraph(), Paragraph([(_source(other).removeprefix(" · "), "heading")]), *evidence)
+    for finding in verdicts.findings:
+        text = [(finding.rule, "bold"), f" {finding.message}", (f" ({finding.tool})" if finding.tool else "", "dim")]
+        yield Paragraph(text, (f"{f'line {finding.line}':<9}", "warn"))
+
+
+def verdict_paragraphs(verdict: Verdict) -> list[Paragraph]:
+    return list(standing_paragraphs(Standing(reported=verdict) if verdict.reported_by else Standing(verdict)))
+
+
+def line_notes(verdicts: Standing) -> dict[int, list[str]]:
+    """What to show under lines of the code."""
+    notes: dict[int, list[str]] = {}
+    if (shown := verdicts.shown) and shown.error_line:
+        lines = [
+            line.strip() for line in (shown.message or (shown.failing.error if shown.failing else "")).splitlines()
+        ]
+        errors = (line for line in lines if "error" in line.lower() or "exception" in line.lower())
+        notes[shown.error_line] = [next(errors, shown.status.display_name)[:GLANCE]]
+    for finding in verdicts.findings:
+        notes.setdefault(finding.line, []).append(f"{finding.rule}: {finding.message[:GLANCE]}")
+    return notes
+
+
+def completed(result: TestResult, problem: Problem | None) -> TestResult:
+    """A result with the input and expected output that only the problem's test holds."""
+    if result.input or not result.test or not problem:
+        return result
+    test = next((test for test in problem.tests if test.id == result.test), None)
+    return replace(result, input=test.input, expected=result.expected or test.expected) if test else result
+
+
+def result_paragraphs(
+    result: TestResult, limit: int | None = None, expected_name: str = "expected"
+) -> Iterator[Paragraph]:
+    """With `limit`, long values are cut down to the part around the first difference."""
+    compared = result.status is Status.WRONG_ANSWER and result.expected
+    differs_at = first_difference(result.expected, result.actual) if compared else None
+    if result.input:
+        yield _field("input", result.input, limit)
+    if result.expected:
+        yield _field(expected_name, result.expected, limit, differs_at, "added-word")
+    if result.actual or compared:
+        yield _field("got", result.actual, limit, differs_at, "removed-word")
+    if result.error:
+        yield _field("error", result.error, limit and 10 * limit)
+    if result.printed:
+        yield _field("printed", result.printed, limit)
+
+
+def _evidence(verdict: Verdict, problem: Problem | None) -> Iterator[Paragraph]:
+    failing = verdict.failing and completed(verdict.failing, problem)
+    message = verdict.message.strip()
+    if failing:
+        yield from result_paragraphs(failing, GLANCE)
+    if message and not (failing and message in failing.error):
+        yield Paragraph(message)
+
+
+def _source(verdict: Verdict) -> str:
+    return f" · reported by {verdict.reported_by}" if verdict.reported_by else " · judged here"
+
+
+def _field(name: str, value: str, limit: int | None, differs_at: int | None = None, role: str = "") -> Paragraph:
+    start = max((differs_at or 0) - limit // 4, 0) if limit and len(value) > limit else 0
+    end = start + limit if limit else len(value)
+    parts = [(visible(value[start:end].rstrip("\n") if differs_at is None else value[start:end]), "")]
+    if differs_at is not None and differs_at >= len(value):
+        parts.append(("∎" if value else "(nothing)", role))
+    elif differs_at is not None:
+        at = len(visible(value[start:differs_at]))
+        if value[differs_at] == "\n":
+            parts = [(parts[0][0][:at], ""), ("↵", role), (parts[0][0][at:], "")]
+        else:
+            parts = overlay(parts, [(at, at + 1)], role)
+    before = [(f"({start:,} characters) …", "dim")] if start else []
+    after = [(f"… ({len(value) - end:,} more characters)", "dim")] if end < len(value) else []
+    return Paragraph([*before, *parts, *after], (f"{name:<8} ", "dim"))

@@ -1,0 +1,77 @@
+"""What is in view of one item: a branch, a round on it, and what that round is compared with."""
+
+from dataclasses import dataclass, field
+
+from repairlab.annotations.review.items import Item, Round
+from repairlab.engine.languages import Language
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The older side of a diff."""
+
+    name: str
+    code: str
+    language: Language
+
+    @classmethod
+    def of(cls, round: Round) -> "Baseline":
+        return cls(round.name, round.attempt.code, round.attempt.language)
+
+
+@dataclass
+class View:
+    item: Item
+    branch: int = 0
+    round_id: str = ""
+    chosen: Baseline | None = None
+    """What the user asked to compare with, in place of the round before."""
+    shaded: dict[str, frozenset[int]] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.round_id = self.item.id
+
+    @property
+    def line(self) -> tuple[Round, ...]:
+        return self.item.branches[self.branch]
+
+    @property
+    def round(self) -> Round:
+        return self.item.rounds[self.round_id]
+
+    @property
+    def baseline(self) -> Baseline | None:
+        parent = self.round.attempt.parent
+        return self.chosen or (Baseline.of(self.item.rounds[parent]) if parent else None)
+
+    def go_to(self, round_id: str) -> None:
+        """Show a round, leaving this branch only if it is not on it."""
+        self.round_id = round_id
+        if all(round.id != round_id for round in self.line):
+            self.branch = self._branch_with(round_id)
+
+    def step(self, direction: int) -> bool:
+        index = self._depth + direction
+        if 0 <= index < len(self.line):
+            self.round_id = self.line[index].id
+        return 0 <= index < len(self.line)
+
+    def next_branch(self) -> None:
+        index = self._depth
+        self.branch = (self.branch + 1) % len(self.item.branches)
+        self.round_id = self.line[min(index, len(self.line) - 1)].id
+
+    def update(self, item: Item) -> None:
+        """Take a fresh reading of the item, and keep the place if that may still be seen."""
+        if item.hidden - self.item.hidden:
+            self.chosen = None
+        leaf, self.item = self.line[-1].id, item
+        self.branch = self._branch_with(leaf) if leaf in item.rounds else 0
+        self.go_to(self.round_id if self.round_id in item.rounds else item.id)
+
+    @property
+    def _depth(self) -> int:
+        return [round.id for round in self.line].index(self.round_id)
+
+    def _branch_with(self, round_id: str) -> int:
+        return next(at for at, line in enumerate(self.item.branches) if any(round.id == round_id for round in line))

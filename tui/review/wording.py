@@ -1,0 +1,190 @@
+"""An item, its rounds and the queue's rows as text."""
+
+from collections.abc import Iterable, Iterator
+
+from repairlab.annotations.labelling.assignments import Hidden
+from repairlab.annotations.labelling.codebook import Scheme
+from repairlab.annotations.review.items import Item, Round
+from repairlab.annotations.review.queue import Entry
+from repairlab.annotations.store.labels import finding_subject
+from repairlab.engine.attempts import Ending, FeedbackKind, Origin
+from repairlab.engine.cutoffs import Period
+from repairlab.engine.problems import Problem
+from repairlab.tui.review.verdicts import standing_paragraphs, status_badge
+from repairlab.tui.widgets.markdown import markdown
+from repairlab.tui.widgets.text import Paragraph, Span, Text
+
+_ORIGINS = {Origin.REPLAY: "replay", Origin.PASTED: "pasted"}
+_ENDINGS = {
+    Ending.CUT: "The reply was cut at the length limit.",
+    Ending.REFUSED: "The model refused.",
+    Ending.EMPTY: "The reply was empty.",
+}
+_LANGUAGES = {"python": "py", "javascript": "js", "cpp": "c++"}
+
+
+def title(item: Item) -> Text:
+    attempt = item.subject.attempt
+    facts = [
+        attempt.language.value,
+        item.problem.difficulty or "",
+        item.model,
+        f"{item.period} cutoff" if item.period and item.period is not Period.UNKNOWN else "",
+        f"trial {attempt.trial}" if attempt.trial else "",
+        f"run {attempt.run}" if attempt.run and attempt.run != item.model else "",
+    ]
+    return [(f" {item.problem.id}", "bold"), *((f" · {fact}", "") for fact in facts if fact)]
+
+
+def queue_row(entry: Entry, *, ticked: bool, busy: bool, wide: bool) -> tuple[Text, Text]:
+    state = ("✓", "good") if entry.done else ("»", "warn") if entry.skipped else (" ", "")
+    marks = ("◆" if ticked else "") + ("⟳" if busy else "")
+    name = entry.problem
+    left = [
+        state,
+        (marks or " ", "accent"),
+        ("⚑" if entry.flagged else "", "warn"),
+        (name, "dim" if entry.done else ""),
+    ]
+    language = _LANGUAGES.get(entry.language, entry.language.value) + (f" r{entry.round}" if entry.round else "")
+    outcome = (
+        ("+".join(entry.values), "bold")
+        if entry.values
+        else (status_badge(entry.status, short=True)[0].lstrip("✗ "), "dim")
+    )
+    return left, [(f"{language} ", "dim"), (outcome[0].rjust(3), outcome[1])] if wide else [outcome]
+
+
+def statement(problem: Problem, starter: str) -> Iterator[Paragraph]:
+    if problem.statement:
+        yield from markdown(problem.statement)
+    elif starter:
+        yield Paragraph([(starter.strip("\n"), "code")])
+    else:
+        yield Paragraph([("The study has no statement for this problem. `repairlab import` adds it.", "dim")])
+    for example in problem.examples:
+        yield from (Paragraph(), Paragraph([(example.strip("\n"), "code")]))
+
+
+def round_chip(round: Round, *, in_view: bool, is_item: bool) -> Text:
+    name = round.name if round.by_person else str(round.attempt.round)
+    badge, role = status_badge(round.status, short=True)
+    if round.verdicts.shown and round.verdicts.shown.examples_only:
+        badge, role = "✓ examples", "warn"
+    extra = f" {_ORIGINS[round.attempt.origin]}" if round.attempt.origin in _ORIGINS else ""
+    under = "cursor" if in_view else ""
+    return [
+        ("[" if in_view else " ", under),
+        (f"{name} ", f"{under} bold" if is_item else under),
+        (badge, f"{under} {role}"),
+        (extra, f"{under} dim"),
+        ("]" if in_view else " ", under),
+        " ",
+    ]
+
+
+def feedback_name(round: Round) -> str:
+    """Such as `judge` or `hint by ana`."""
+    feedback = round.attempt.feedback
+    if round.by_person:
+        return f"{round.name} by {round.attempt.author}"
+    if feedback is None:
+        return ""
+    return f"hint by {feedback.author}" if feedback.kind is FeedbackKind.HINT and feedback.author else feedback.kind
+
+
+def repetition(item: Item, round: Round) -> str:
+    same = item.repeats(round.id)
+    if same is None:
+        return ""
+    return f"changed nothing since {same.name}" if same.id == round.attempt.parent else f"went back to {same.name}"
+
+
+def label_state(item: Item) -> Text:
+    """Which attempt the label keys label, and what it has so far."""
+    if item.hints_left is not None and not item.schemes:
+        return [(f"hints left: {item.hints_left}", "bold")]
+    values, remarks = item.values_on(item.id), item.remarks
+    parts: list[Span] = [(f"label for {item.subject.name}: ", "dim")]
+    parts.append((" + ".join(values), "bold good") if values else ("none yet", "dim"))
+    extras = [
+        "conflict: label it again" if item.conflicting else "",
+        f"{item.unanswered[0].name} still needed" if values and item.unanswered else "",
+        "⚑ flagged" if remarks.flagged else "",
+        "skipped" if remarks.skipped else "",
+        "" if item.hints_left is None else f"hints left: {item.hints_left}",
+    ]
+    return parts + [(f" · {extra}", "warn") for extra in extras if extra]
+
+
+def blindness(item: Item) -> str:
+    return "later rounds are hidden" if Hidden.LATER_ROUNDS in item.hidden else ""
+
+
+def round_report(item: Item, round: Round) -> Iterator[Paragraph]:
+    """The verdict pane: the verdict, what is unusual about the round, the annotator's work, and the feedback."""
+    attempt = round.attempt
+    yield from standing_paragraphs(round.verdicts, item.problem)
+    cautions = [
+        _ENDINGS.get(attempt.ending, ""),
+        f"This round {repeated}." if (repeated := repetition(item, round)) else "",
+        "A replay of a recorded reply: no model was asked." if attempt.origin is Origin.REPLAY else "",
+    ]
+    yield from (Paragraph([(caution, "warn")], ("! ", "bold warn")) for caution in cautions if caution)
+    if round.id != item.id and (values := item.values_on(round.id)):
+        yield Paragraph([(" + ".join(values), "bold good")], ("label    ", "accent"))
+    for finding in round.verdicts.findings:
+        for value in item.values_on(finding_subject(round.id, finding)):
+            yield Paragraph(
+                [(value, "bold good"), f" for {finding.rule} at line {finding.line}"], ("label    ", "accent")
+            )
+    if note := item.remarks.note:
+        yield Paragraph(note, ("note     ", "accent"))
+    for waiting_on, hint in item.waiting_hints:
+        if waiting_on == round.id:
+            yield from section("Your hint, waiting for the lead to run it", [Paragraph(hint)])
+    if feedback := attempt.feedback:
+        revealed = f"; it showed {len(feedback.revealed)} of the hidden tests" if feedback.revealed else ""
+        heading = f"Feedback that led here ({feedback_name(round)}{revealed})"
+        yield from section(heading, [Paragraph(feedback.text.strip() or [("The model was given none.", "dim")])])
+
+
+def section(heading: str, content: Iterable[Paragraph]) -> Iterator[Paragraph]:
+    yield from (Paragraph(), Paragraph([(heading, "heading")]), *content)
+
+
+def definitions(schemes: Iterable[Scheme]) -> Iterator[Paragraph]:
+    for scheme in schemes:
+        yield Paragraph([(scheme.title, "heading"), (f"  {scheme.question}", "")])
+        for choice in scheme.choices:
+            text = [(choice.value, "bold"), (f", {choice.name}. ", "bold"), " ".join(choice.definition.split())]
+            yield from (Paragraph(), Paragraph(text, (f" {choice.key}  ", "key")))
+            yield from (Paragraph([(example, "dim")], ("    e.g. ", "dim")) for example in choice.examples)
+        yield Paragraph()
+        yield from (Paragraph(" ".join(rule.split()), (" •  ", "dim")) for rule in scheme.rules)
+        yield Paragraph()
+
+
+def transcript(round: Round) -> Iterator[Paragraph]:
+    attempt, exchange = round.attempt, round.attempt.exchange
+    if exchange is None:
+        reason = "A person wrote or chose this code." if round.by_person else "This round was imported as code alone."
+        yield Paragraph(f"{reason} There are no messages to show.")
+        return
+    facts = [
+        attempt.origin.value,
+        attempt.model,
+        *(f"{name}={value}" for name, value in exchange.settings.items() if value != attempt.model),
+        "" if attempt.prompt_tokens is None else f"{attempt.prompt_tokens:,} tokens sent",
+        "" if attempt.reply_tokens is None else f"{attempt.reply_tokens:,} received",
+        "" if attempt.seconds is None else f"{attempt.seconds:.1f} s",
+    ]
+    yield Paragraph([(" · ".join(filter(None, facts)), "dim")])
+    if dropped := exchange.dropped_rounds:
+        rounds = "round was" if dropped == 1 else f"{dropped} rounds were"
+        yield Paragraph([(f"The oldest {rounds} dropped to fit the model's context.", "warn")], ("! ", "bold warn"))
+    for message in exchange.messages:
+        yield from section(f"Sent: {message.role}", [Paragraph(message.content)])
+    if exchange.reasoning:
+        yield from section("Received: reasoning", [Paragraph([(exchange.reasoning, "dim")])])
+    yield from section("Received", [Paragraph(exchange.reply), Paragraph([(_ENDINGS.get(attempt.ending, ""), "warn")])])
