@@ -1,0 +1,1 @@
+"""Static scanning for security weaknesses. Code is checked for validity and scanned, never run."""
