@@ -1,7 +1,8 @@
 """A statement's constraints, as checks on a test's arguments.
 
 Only kinds of wording that can be read with certainty become checks, so passing them all does not prove an input
-valid. A check that one of the statement's own examples fails was misread, and is left out.
+valid. A check that half or more of the statement's own examples fail was misread, and is left out; where fewer do,
+those examples have a misprint.
 """
 
 import ast
@@ -70,18 +71,18 @@ class Constraints:
 
 
 def read_constraints(statement: str, signature: Signature, examples: Sequence[Sequence[Any]] = ()) -> Constraints:
-    """`examples` are argument lists that are known to be valid."""
+    """`examples` are argument lists from the statement's own examples."""
     text = to_plain(statement).replace("≤", "<=").replace("≥", ">=")
     section = re.split(r"(?im)^\s*follow[- ]?up", text.partition("Constraints:")[2])[0]
     lines = [line.strip().removeprefix("- ").rstrip(".") for line in section.splitlines()]
     aliases = _aliases(text, lines, {parameter.name for parameter in signature.parameters})
-    valid = [_names(signature, arguments) for arguments in examples]
+    shown = [_names(signature, arguments) for arguments in examples]
     checks = [
         (line, check)
         for line in lines
         if len(line) < 300
         for check in _checks(line, aliases)
-        if all(_holds(check, names) for names in valid)
+        if not shown or 2 * sum(_holds(check, names) for names in shown) > len(shown)
     ]
     return Constraints(signature, tuple(checks))
 

@@ -10,7 +10,7 @@ from typing import Any
 from repairlab.annotations.importing import spellings
 from repairlab.annotations.importing.interface import Context, Format, Item
 from repairlab.annotations.importing.leetcode import values
-from repairlab.annotations.importing.leetcode.constraints import read_constraints
+from repairlab.annotations.importing.leetcode.constraints import Constraints, read_constraints
 from repairlab.annotations.importing.leetcode.examples import example_tests, find_examples, in_order
 from repairlab.annotations.importing.leetcode.starter import python_signature
 from repairlab.annotations.importing.leetcode.statement import from_flattened
@@ -56,19 +56,17 @@ def _read(record: Record, context: Context) -> Iterator[Item]:
     cases = list(_cases(record, problem.signature, context))
     signature = values.widened(problem.signature, cases)
     examples = example_tests(find_examples(text), signature, DATASET.name)
-    tests = {test.id: test for test in examples}
-    for test in _valid_tests(cases, signature, problem.statement, examples, context):
+    constraints = read_constraints(problem.statement, signature, [json.loads(test.input) for test in examples])
+    tests = {test.id: test for test in examples if not constraints.broken_by(json.loads(test.input))}
+    for test in _valid_tests(cases, constraints, set(tests), context):
         tests.setdefault(test.id, test)
     checker = infer_checker(problem.statement, signature)
     yield replace(problem, signature=signature, tests=tuple(tests.values()), checker=checker)
 
 
-def _valid_tests(
-    cases: list[Case], signature: Signature, statement: str, examples: tuple[Test, ...], context: Context
-) -> Iterator[Test]:
+def _valid_tests(cases: list[Case], constraints: Constraints, known: set[str], context: Context) -> Iterator[Test]:
     """A model wrote the inputs, and nothing held it to the statement. A right answer may fail on a wrong input."""
-    known = {test.id for test in examples}
-    constraints = read_constraints(statement, signature, [json.loads(test.input) for test in examples])
+    signature = constraints.signature
     for arguments, expected in cases:
         test = values.make_test(signature, arguments, expected, hidden=True, source=DATASET.name)
         if test and test.id in known:

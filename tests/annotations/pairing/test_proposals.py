@@ -1,0 +1,74 @@
+import datetime
+
+import pytest
+
+from repairlab.annotations.importing.importer import import_files
+from repairlab.annotations.importing.interface import Options
+from repairlab.annotations.pairing.pairs import PairSource, list_pairs
+from repairlab.annotations.pairing.proposals import propose_pairs
+from repairlab.annotations.store.runs import set_cutoff
+from repairlab.engine.cutoffs import Cutoff
+from tests.builders import put_problem
+
+
+@pytest.fixture
+def problems(study):
+    put_problem(study, "crates", statement="Stack heavy crates on a ship.", number=10, similar=("poems", "absent"))
+    put_problem(study, "rivers", statement="Count bridges over rivers.", date=datetime.date(2020, 1, 1))
+    put_problem(study, "cargo", statement="Stack the heavy crates on a barge.", date=datetime.date(2023, 1, 1))
+    put_problem(study, "poems", statement="Rhyme verses.", number=3000)
+    put_problem(study, "undated", statement="Stack heavy crates on a ship.")
+    put_problem(study, "locked", statement="", number=3001, similar=("crates",))
+
+
+def named(pairs):
+    return [(pair.before, pair.after, pair.source) for pair in pairs]
+
+
+def test_pairs_cross_the_cutoff_and_need_both_statements(study, problems):
+    assert named(propose_pairs(study, 1)) == [
+        ("crates", "cargo", PairSource.TEXT),
+        ("crates", "poems", PairSource.LISTED),
+    ]
+
+
+def test_without_the_lists_only_alike_texts_are_paired(study, problems):
+    assert named(propose_pairs(study, 5, listed=False)) == [("crates", "cargo", PairSource.TEXT)]
+
+
+def test_the_studys_cutoff_decides_the_sides(study, problems):
+    set_cutoff(study, Cutoff.on(datetime.date(2019, 6, 1)))
+    put_problem(study, "boats", statement="Count the bridges.", number=11)
+    assert ("boats", "rivers", PairSource.TEXT) in named(propose_pairs(study, 1))
+
+
+def test_a_copy_scores_one(study):
+    for name, number in (("old", 1), ("new", 3000)):
+        put_problem(study, name, title="Crates", statement="Return the heaviest crate.", number=number)
+    assert [pair.score for pair in propose_pairs(study, 1)] == [1.0]
+
+
+def test_pairing_twice_adds_nothing(study, problems, cli):
+    assert "1 listed and 1 by text. New to the study: 2." in cli("pair", study.path).stdout
+    assert "New to the study: 0." in cli("pair", study.path).stdout
+    assert list_pairs(study) == propose_pairs(study, 3)
+
+
+def test_a_study_with_one_side_only_is_told_why(study, cli):
+    put_problem(study, number=1)
+    result = cli("pair", study.path)
+    assert result.exit_code == 1
+    assert "after the cutoff" in result.stderr
+
+
+def test_asking_for_nothing_is_wrong_usage(study, cli):
+    assert cli("pair", study.path, "--top", 0, "--no-listed").exit_code == 2
+
+
+def test_real_problems_are_runnable_and_their_listed_pairs_are_recovered_from_text(study, real_data):
+    import_files(study, [real_data / "leetcode"], Options())
+    in_five_languages = [problem for problem in study.problems() if len(problem.starter_code) == 5]
+    assert sum(bool(problem.tests) for problem in in_five_languages) >= 0.97 * len(in_five_languages)
+    listed = {pair.id for pair in propose_pairs(study, 0)}
+    assert len(listed) == 213
+    assert len(listed & {pair.id for pair in propose_pairs(study, 10, listed=False)}) >= 0.45 * len(listed)
