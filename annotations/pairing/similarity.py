@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from repairlab.annotations.importing.leetcode.statement import to_plain
+from repairlab.engine.statements import to_plain
 
 _TOPICS = 200
 _TITLE_REPEATS = 3
@@ -54,7 +54,8 @@ def similarities(rows: Sequence[Description], columns: Sequence[Description]) ->
     for weight, vectors in views_held:
         cosines = vectors[: len(rows)] @ vectors[len(rows) :].T
         scores += weight * (cosines.toarray() if sparse.issparse(cosines) else cosines)
-    return np.clip(scores / (sum(weight for weight, _ in views_held) or 1), 0, 1, dtype=np.float32)
+    scores /= sum(weight for weight, _ in views_held) or 1
+    return scores.clip(0, 1)
 
 
 def _vectors(documents: list[list[str]]) -> Any:

@@ -50,12 +50,6 @@ def from_flattened(text: str) -> str:
     return "\n\n".join(block for block in blocks if block)
 
 
-def to_plain(markdown: str) -> str:
-    """Markdown without its marks, for matching wording."""
-    text = re.sub(r"!\[[^\]\n]*\]\([^)\n]*\)|\[([^\[\]\n]*)\]\(https?:[^\n]*?\)", r"\1", markdown.translate(_SPACES))
-    return re.sub(r"\*\*|`", "", text).replace("\\*", "*")
-
-
 def _visible(page: str) -> str:
     page, found = _UNSEEN.sub("", page.replace("&nbsp;", " ")).translate(_SPACES), 1
     while found:

@@ -6,8 +6,8 @@ from typing import Any
 
 from repairlab.annotations.importing.leetcode import values
 from repairlab.annotations.importing.leetcode.examples import find_examples
-from repairlab.annotations.importing.leetcode.statement import to_plain
 from repairlab.engine.problems import Checker, CheckerKind, Shape, Signature
+from repairlab.engine.statements import to_plain
 from repairlab.engine.value_types import nesting, result_type
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from repairlab.annotations.importing.leetcode.constraints import read_constraints
+from repairlab.engine.constraints import read_constraints
 from repairlab.engine.problems import Parameter, Shape, Signature
 
 
@@ -56,6 +56,11 @@ def test_a_trees_size_and_values_are_checked():
 )
 def test_wording_that_cannot_be_read_with_certainty_rejects_nothing(line):
     assert constraints([line]).broken_by([[1, 1], 1]) is None
+
+
+def test_the_lines_that_are_not_checked_are_named():
+    lines = ["`n == a.length`", "`1 <= k <= n`", "`1 <= k <= width`", "No two ropes cross."]
+    assert constraints(lines).unread == ("1 <= k <= width", "No two ropes cross")
 
 
 def test_a_check_that_the_examples_fail_is_left_out_but_one_misprinted_example_is_not_enough():

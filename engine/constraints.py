@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from repairlab.annotations.importing.leetcode.statement import to_plain
 from repairlab.engine.problems import Signature
+from repairlab.engine.statements import to_plain
 
 Names = Mapping[str, Any]
 Check = Callable[[Names], bool]
@@ -38,6 +38,8 @@ _ARITHMETIC: dict[type[ast.operator], Callable[[Any, Any], Any]] = {
     ast.Pow: lambda base, power: base**power if abs(power) <= 64 and abs(base) <= 10 else math.inf,
 }
 _FUNCTIONS: dict[str, Callable[..., Any]] = {"min": min, "max": max, "sum": sum, "abs": abs, "floor": math.floor}
+_TERMS = (ast.Constant, ast.Name, ast.Attribute, ast.Subscript, ast.Call, ast.List, ast.Tuple, ast.UnaryOp, ast.BinOp)
+_READABLE = (*_TERMS, *_ARITHMETIC, ast.USub, ast.Load)
 _ALPHABETS = {
     "lowercase": string.ascii_lowercase,
     "uppercase": string.ascii_uppercase,
@@ -63,6 +65,8 @@ class Constraints:
     signature: Signature
     checks: tuple[tuple[str, Check], ...]
     """Each with the line that states it."""
+    unread: tuple[str, ...]
+    """The lines that are not checked, or only in part."""
 
     def broken_by(self, arguments: Sequence[Any]) -> str | None:
         """The first constraint that a function's arguments break."""
@@ -75,16 +79,17 @@ def read_constraints(statement: str, signature: Signature, examples: Sequence[Se
     text = to_plain(statement).replace("≤", "<=").replace("≥", ">=")
     section = re.split(r"(?im)^\s*follow[- ]?up", text.partition("Constraints:")[2])[0]
     lines = [line.strip().removeprefix("- ").rstrip(".") for line in section.splitlines()]
-    aliases = _aliases(text, lines, {parameter.name for parameter in signature.parameters})
+    parameters = {parameter.name for parameter in signature.parameters}
+    aliases = _aliases(text, lines, parameters)
     shown = [_names(signature, arguments) for arguments in examples]
-    checks = [
-        (line, check)
-        for line in lines
-        if len(line) < 300
-        for check in _checks(line, aliases)
-        if not shown or 2 * sum(_holds(check, names) for names in shown) > len(shown)
-    ]
-    return Constraints(signature, tuple(checks))
+    checks, unread = [], []
+    for line in filter(None, lines):
+        found, mentioned = _checks(line, aliases) if len(line) < 300 else ([], set())
+        kept = [check for check in found if not shown or 2 * sum(_holds(check, n) for n in shown) > len(shown)]
+        checks += [(line, check) for check in kept]
+        if not kept or kept != found or mentioned - parameters - {*_FUNCTIONS, "i", "j", "_nodes"}:
+            unread.append(line)
+    return Constraints(signature, tuple(checks), tuple(unread))
 
 
 def _names(signature: Signature, arguments: Sequence[Any]) -> Names:
@@ -117,22 +122,29 @@ def _aliases(text: str, lines: list[str], parameters: set[str]) -> dict[str, str
     return {name: term for name, term in aliases.items() if name not in parameters and not name[:1].isdigit()}
 
 
-def _checks(line: str, aliases: Mapping[str, str]) -> Iterator[Check]:
+def _checks(line: str, aliases: Mapping[str, str]) -> tuple[list[Check], set[str]]:
+    """The line's checks, and the names that they use."""
+    mentioned: set[str] = set()
+
     def term(text: str) -> ast.expr:
         text = re.sub(r"Node\.val|(?<![.\w])\w+", lambda name: aliases.get(name[0], name[0]), text)
         try:
-            return ast.parse(text.strip().replace("^", "**"), mode="eval").body
+            node = ast.parse(text.strip().replace("^", "**"), mode="eval").body
         except (SyntaxError, ValueError):
             raise _Unreadable from None
+        if not all(isinstance(part, _READABLE) for part in ast.walk(node)):
+            raise _Unreadable
+        mentioned.update(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
+        return node
 
     if match := re.fullmatch(
         r"(?i)the number of (?:the )?nodes in (?:the|each) [\w ]+ is in the range \[(.+),(.+)\]", line
     ):
         line = f"{match[1]} <= _nodes[i].length <= {match[2]}"
     try:
-        yield from [*_worded(line, term)] or [*_compared(line, term)]
+        return [*_worded(line, term)] or [*_compared(line, term)], mentioned
     except _Unreadable:
-        return
+        return [], mentioned
 
 
 def _compared(line: str, term: Callable[[str], ast.expr]) -> Iterator[Check]:
@@ -232,6 +244,8 @@ def _value(node: ast.expr, names: Names) -> Any:
     match node:
         case ast.Constant(value=int() | float() as number):
             return number
+        case ast.List(elts=items):
+            return [_value(item, names) for item in items]
         case ast.Name(id=name):
             return names[name]
         case ast.Attribute(value=inner, attr="length"):
