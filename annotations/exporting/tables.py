@@ -119,12 +119,14 @@ def _pairs(scope: Scope) -> Rows:
 
 def _findings(scope: Scope) -> Rows:
     final = {label.subject: label.value for label in scope.final}
+    # A label on all of an attempt's findings at once stands for each one that has none of its own.
+    whole = {label.subject: label.value for label in scope.final if label.scheme == "finding"}
     for row in scope.attempts(has_findings=True):
         verdicts = standing(scope.study, row["attempt"])
         judges = {finding: verdict.judge for verdict in verdicts.all for finding in verdict.findings}
         for finding, judge in judges.items():
             subject = finding_subject(row["attempt"], finding)
-            label = final.get(subject)
+            label = final.get(subject) or whole.get(row["attempt"])
             yield {**row, **asdict(finding), "subject": subject, "judge": judge, "label": label}
 
 

@@ -2,11 +2,11 @@
 
 import json
 import sqlite3
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from repairlab.annotations import measuring
 from repairlab.annotations.labelling.final import FinalLabel, final_labels, reworded_problems
@@ -60,8 +60,7 @@ class Fact:
 
 
 def _code_hash(code: str) -> int:
-    text = "\n".join(filter(None, map(str.rstrip, code.splitlines()))).encode()
-    return zlib.crc32(text) << 32 | zlib.adler32(text)
+    return hash("\n".join(filter(None, map(str.rstrip, code.splitlines()))))
 
 
 class Facts:
@@ -137,7 +136,8 @@ class Facts:
         return {fact.id: fact for fact in self.all}
 
     def first_answers(self, kind: JudgeKind | None = None) -> list[Fact]:
-        return [fact for fact in self.all if not fact.round and (kind is None or fact.kind == kind)]
+        first = takewhile(lambda fact: not fact.round, self.all)
+        return [fact for fact in first if kind is None or fact.kind == kind]
 
     def decided(self, facts: Sequence[Fact]) -> tuple[list[Fact], dict[str, int]]:
         """Those that can count for or against a model, and how many others there were of each kind."""
@@ -192,12 +192,14 @@ class Facts:
             line = line_of.get(parent.id)
             if line is None or line.arm != (fact.arm or "unnamed"):
                 key = (parent.id, fact.arm, fact.feedback_author or None)
-                line = by_start.setdefault(key, Line(parent, fact.arm or "unnamed", []))
+                line = by_start.setdefault(key, Line(parent.id, parent.problem, parent, fact.arm or "unnamed", []))
             # Someone can ask again from a round that already has a successor. The line is the first such branch
             # by id, as taking the best of them would flatter the arm.
             if parent is (line.rounds[-1] if line.rounds else line.start):
                 line.rounds.append(fact)
                 line_of[fact.id] = line
+                if fact.accepted and not line.fixed_after:
+                    line.fixed_after = len(line.rounds)
         return list(by_start.values())
 
 
@@ -205,22 +207,10 @@ class Facts:
 class Line:
     """Successive rounds of one arm from one starting attempt."""
 
+    id: str
+    problem: str
     start: Fact
     arm: str
     rounds: list[Fact]
-
-    @property
-    def id(self) -> str:
-        return self.start.id
-
-    @property
-    def problem(self) -> str:
-        return self.start.problem
-
-    @property
-    def fixed_after(self) -> int | None:
-        """How many rounds it took to be accepted."""
-        for count, fact in enumerate(self.rounds, start=1):
-            if fact.accepted:
-                return count
-        return None
+    fixed_after: int | None = None
+    """How many rounds it took to be accepted."""

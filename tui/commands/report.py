@@ -1,3 +1,4 @@
+import gc
 import sys
 from pathlib import Path
 
@@ -79,6 +80,8 @@ def command(
 ) -> None:
     from repairlab.annotations.reports.building import build_report
 
+    gc.disable()  # a report makes no cycles, and collecting among a large study's rows costs it a sixth of its time
+    click.get_current_context().call_on_close(gc.enable)
     options = ReportOptions(sections, chosen, basis, no_rewordings, model_raters, cyclomatic_levels, cognitive_levels)
     with Study(study_path) as study, progress_bar("Counting") as progress:
         report = build_report(study, options, progress)

@@ -46,9 +46,10 @@ def escaped(text: str) -> str:
 def _character(char: str) -> str:
     if char in _CHARACTERS or char.isascii():
         return _CHARACTERS.get(char, char)
-    letter, *marks = unicodedata.normalize("NFD", char)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return rf"\{_ACCENTS[marks[0]]}{{{letter}}}"
+    decomposed = unicodedata.normalize("NFD", char)
+    letter, accent = decomposed[0], decomposed[1:]
+    if letter.isascii() and letter.isalpha() and accent in _ACCENTS:
+        return rf"\{_ACCENTS[accent]}{{{letter}}}"
     return f"$<$U+{ord(char):04X}$>$"  # pdflatex has no glyph for it
 
 

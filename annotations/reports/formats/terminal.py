@@ -53,7 +53,7 @@ def _pieces(table: Table, width: int) -> Iterator[str]:
         [*map(_folded, labels), *map(cell_lines, row[keys:])]
         for labels, row in zip(key_labels(table), table.rows, strict=True)
     ]
-    headings = [_folded(visible(heading), 22) for heading in table.headings]
+    headings = [_folded(visible(heading), 22 if " " in heading else _WIDEST_CELL) for heading in table.headings]
     widths = [
         max((cell_len(line) for cell in column for line in cell), default=0)
         for column in zip(headings, *grid, strict=True)

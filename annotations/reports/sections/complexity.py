@@ -1,6 +1,7 @@
 """How complex the code is: by group, against human solutions, and over the rounds."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from repairlab.annotations.reports.facts import Fact, Facts
 from repairlab.annotations.reports.grouping import breakdown, by, grouped
@@ -24,15 +25,18 @@ def tables(facts: Facts) -> Iterator[Table | Missing]:
     if not first:
         yield Missing("There is no code to measure. Run `repairlab generate` or `import`.")
         return
+    groups = [
+        (run, group, members, Denominator(members))
+        for (run,), of_run in by(first, "run")
+        for group, members in breakdown(of_run, "language", "difficulty")
+    ]
     for index, thresholds in enumerate((facts.options.cyclomatic, facts.options.cognitive)):
-        level_of = {value: thresholds.level(value) for value in {values[index] for values in measured.values()}}
+        level_of = cache(thresholds.level)
+        levels = {fact: level_of(measured[fact.id][index]) for fact in first}
         rows: list[list[Cell]] = []
-        for (run,), of_run in by(first, "run"):
-            for group, members in breakdown(of_run, "language", "difficulty"):
-                whole, levels = Denominator(members), {level: list[Fact]() for level in Level}
-                for fact in members:
-                    levels[level_of[measured[fact.id][index]]].append(fact)
-                rows.append([run, group, *map(whole.rate, levels.values())])
+        for run, group, members, whole in groups:
+            parts = dict(grouped(members, levels.__getitem__))
+            rows.append([run, group, *(whole.rate(parts.get((level,), ())) for level in Level)])
         yield Table(
             f"{_MEASURES[index]}_levels",
             f"Levels of {_MEASURES[index]} complexity in first answers",

@@ -14,6 +14,7 @@ from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
 
 _MONTHS_AROUND = 12
+_ENOUGH_JUDGED = 0.9
 
 
 def tables(facts: Facts) -> Iterator[Table | Missing]:
@@ -26,7 +27,7 @@ def tables(facts: Facts) -> Iterator[Table | Missing]:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in left_out.items())
         yield Missing(f"No first answer has a verdict that counts ({reasons}). Run `repairlab judge`.")
         return
-    yield from _statuses(facts, judged, left_out)
+    yield from _statuses(facts, judged, left_out, _caveats(first, judged))
     if len({fact.run for fact in judged}) > 1:
         yield _runs(facts, judged, left_out)
     yield _tests_passed(facts, judged)
@@ -38,10 +39,21 @@ def tables(facts: Facts) -> Iterator[Table | Missing]:
     yield from comparisons.tables(facts, judged, left_out)
 
 
-def _statuses(facts: Facts, judged: Sequence[Fact], left_out: dict[str, int]) -> Iterator[Table]:
+def _caveats(first: Sequence[Fact], judged: Sequence[Fact]) -> str:
+    asked, counted = Counter(fact.run for fact in first), Counter(fact.run for fact in judged)
+    notes = [
+        f"Only {counted[run]:,} of {total:,} first answers count in {run}, and the others may well differ from them."
+        for run, total in sorted(asked.items())
+        if counted[run] < _ENOUGH_JUDGED * total
+    ]
+    if thin := sum(fact.accepted and fact.hidden_total == 0 for fact in judged):
+        notes.append(f"{thin:,} of the accepted answers were accepted on examples only.")
+    return " ".join(notes)
+
+
+def _statuses(facts: Facts, judged: Sequence[Fact], left_out: dict[str, int], note: str) -> Iterator[Table]:
     present = {fact.status for fact in judged} | {Status.ACCEPTED}
     statuses = [status for status in Status if status in present]
-    thin = sum(fact.accepted and fact.hidden_total == 0 for fact in judged)
     for field in ("language", "difficulty"):
         rows: list[list[Cell]] = []
         for (run,), of_run in by(judged, "run"):
@@ -57,7 +69,7 @@ def _statuses(facts: Facts, judged: Sequence[Fact], left_out: dict[str, int]) ->
             rows,
             facts.basis(judged),
             left_out,
-            f"{thin:,} of the accepted answers were accepted on examples only." if thin else "",
+            note,
             Chart.STACKS,
         )
 

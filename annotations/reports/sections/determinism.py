@@ -28,7 +28,7 @@ def tables(facts: Facts) -> Iterator[Table | Missing]:
     aspects: dict[str, Callable[[Fact], Hashable]] = {
         "code differs": lambda fact: fact.code,
         "status differs": lambda fact: fact.status if fact.decided else None,
-        "complexity differs": lambda fact: complexity and complexity.get(fact.id),
+        "complexity differs": lambda fact: (complexity or {}).get(fact.id),
         "findings differ": lambda fact: frozenset(facts.rules_broken(fact.id)) if _scanned(facts, fact) else None,
     }
     rows: list[list[Cell]] = []

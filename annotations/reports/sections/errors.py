@@ -21,9 +21,11 @@ _TELLING_LINES = (
     re.compile(r"(\S.*)"),
 )
 _PARTICULARS = (
-    (re.compile(r"""(?<!\w)'[^']{2,}'|"[^"]*"|‘[^’]*’|`[^`]*`"""), "…"),
+    # Imported messages can have their source excerpt or stack trace run into the same line.
+    (re.compile(r"(\s{3,}|\t|\s+at [\w.$<>]+\(|\s+[Ll]ine \d+,?\s+in |[.;] [Dd]id you mean).*"), ""),
+    (re.compile(r"""(?<!\S)'(\w[^']*|[^']{2,})'|"[^"]*"|‘[^’]*’|`[^`]*`"""), "…"),
     (re.compile(r"\b0x[0-9a-f]+|(?<!\w)-?\d+(\.\d+)?"), "N"),
-    (re.compile(r"\s*(\(.*\bline N\)|\[.*\]|\. Did you mean.*)$"), ""),
+    (re.compile(r"\s+(\(.*\bline N\)|\(\w+\.\w+\)|\[.*\])$"), ""),
 )
 
 
@@ -56,7 +58,7 @@ def _labels(facts: Facts) -> Iterator[Table | Missing]:
             values,
             rows,
             "final labels",
-            {} if facts.options.viewer else unsettled(facts.study, scheme),
+            {} if facts.options.viewer else {str(why): count for why, count in unsettled(facts.study, scheme).items()},
             chart=Chart.STACKS,
         )
 

@@ -136,12 +136,14 @@ def _at_equal_tokens(contrasts: Sequence[tuple[str, str, str, Pairs]], basis: st
             continue
         counted = [pair for pair in pairs if all(fact.tokens for line in pair for fact in line.rounds)]
         uncounted += len(pairs) - len(counted)
+        spent = {line: _spent(line) for pair in counted for line in pair}
         for rounds in range(1, max((len(line.rounds) for line, _ in counted), default=0) + 1):
             reached = [line for line, _ in counted if len(line.rounds) >= rounds]
             budget = round(median(sum(fact.tokens or 0 for fact in line.rounds[:rounds]) for line in reached))
-            results = [(a, *(bool(line.fixed_after) and _spent(line) <= budget for line in (a, b))) for a, b in counted]
-            stopped = sum(not b.fixed_after and _spent(b) + (b.rounds[-1].tokens or 0) <= budget for _, b in counted)
-            rows.append([run, first, second, rounds, budget, *_outcomes(results), stopped])  # type: ignore[arg-type]
+            fixed = {line for line, tokens in spent.items() if line.fixed_after and tokens <= budget}
+            results = [(a, a in fixed, b in fixed) for a, b in counted]
+            stopped = sum(not b.fixed_after and spent[b] + (b.rounds[-1].tokens or 0) <= budget for _, b in counted)
+            rows.append([run, first, second, rounds, budget, *_outcomes(results), stopped])
     if not rows:
         return Missing(
             "Setting feedback against plain resampling needs `repair --feedback resample` on the same failures as "

@@ -39,7 +39,9 @@ def _by_round(facts: Facts, lines: Sequence[Line], left_out: dict[str, int]) -> 
     failed = dict(by([fact for fact in facts.first_answers() if fact.failed], "run"))
     rows: list[list[Cell]] = []
     for (run, arm), members in by(lines, "start.run", "arm"):
-        sent_back, all_failed = Denominator(members), Denominator(failed[run,])
+        languages = {line.start.language for line in members}
+        sent_back = Denominator(members)
+        all_failed = Denominator([fact for fact in failed[run,] if fact.language in languages])
         took = {line: count for line in members if (count := line.fixed_after)}
         unrevealed = {line for line, count in took.items() if _has_unrevealed_tests(line.rounds[:count])}
         for round_ in range(1, max(len(line.rounds) for line in members) + 1):
@@ -55,6 +57,7 @@ def _by_round(facts: Facts, lines: Sequence[Line], left_out: dict[str, int]) -> 
         rows,
         facts.basis(line.start for line in lines),
         left_out,
+        "“All that failed” keeps to the languages that the arm was run in. "
         "The last column is the share of the fixes that passed a hidden test which no feedback had shown; the others "
         "could be hard-coding the answers. Reported verdicts do not say.",
         Chart.CURVES,

@@ -55,6 +55,7 @@ def test_what_the_judge_could_not_tell_is_counted_apart_and_never_against_the_mo
     table = report("correctness", "status_by_language")
     assert counts(table["rows"][0]["accepted"]) == (1, 2)
     assert table["left_out"] == {"judge error": 1, "not judged": 1, "stale verdict": 1, "undecided": 1}
+    assert "Only 2 of 6 first answers count in main" in table["note"]
 
 
 def test_a_run_rests_on_our_verdicts_or_reported_ones_and_says_which(study, report):
@@ -170,6 +171,7 @@ def test_only_final_labels_are_counted_and_agreement_uses_the_independent_ones(s
     ("first", "second"),
     [
         ("Traceback:\n  line 3\nNameError: name 'ab' is not defined", "NameError: name 'cd' is not defined"),
+        ("IndexError: out of range    a[i] = 0 line 4  in f", "IndexError: out of range"),
         ("a.c:3:9: error: ‘n’ undeclared [-Wx]\n  3 | n", "a.c:41:1: error: ‘size’ undeclared"),
         ("java.lang.ArrayIndexOutOfBoundsException: Index -1 of 4", "ArrayIndexOutOfBoundsException: Index 7 of 7"),
     ],
