@@ -1,10 +1,10 @@
 """Settling disagreements. The annotators' own labels stay as they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from repairlab.annotations.labelling.cases import Case, load_cases, seal
-from repairlab.annotations.labelling.decisions import Decision, Reached, set_decision
-from repairlab.annotations.labelling.disclosure import disclose, sealable
+from repairlab.annotations.labelling.decisions import Decision, Reached, current_decisions, set_decision
+from repairlab.annotations.labelling.disclosure import Closed, disclose
 from repairlab.annotations.labelling.versions import current_codebook, keep_codebook
 from repairlab.annotations.store.file import StudyFile
 from repairlab.annotations.store.labels import Label
@@ -18,18 +18,20 @@ class Docket:
 
     cases: tuple[Case, ...]
     """The disagreements, open and settled, that everyone assigned has finished with."""
-    to_seal: int
-    """How many of their own labels must be sealed before the disagreements among those can be shown."""
-    to_do: int
-    """How many of their own assigned items are unfinished."""
-    withheld: int
+    closed: Closed
 
 
 def docket(study: StudyFile, viewer: str) -> Docket:
     schemes = {scheme.name for scheme in current_codebook(study).schemes}
     disclosure = disclose(study, viewer, load_cases(study))
     disputes = (c for c in disclosure.cases if c.scheme in schemes and (c.decisions or (c.disputed and c.complete)))
-    return Docket(tuple(disputes), len(sealable(disclosure)), disclosure.to_do, disclosure.withheld)
+    return Docket(tuple(disputes), disclosure.closed)
+
+
+def refreshed(study: StudyFile, case: Case) -> Case:
+    """The case with its decisions as they now stand."""
+    decisions = (each for each in current_decisions(study, case.subject) if each.scheme == case.scheme)
+    return replace(case, decisions=tuple(decisions))
 
 
 def open_case(study: StudyFile, case: Case, viewer: str) -> list[Label]:

@@ -99,7 +99,8 @@ def _estimate(
     """`terms` has a row for each item. `formula` takes rows of their sums, and gives NaN where it is undefined."""
     if not len(terms):
         return Estimate(None, reason=NO_ITEMS)
-    sums = np.column_stack([np.bincount(clusters, weights=column) for column in terms.T])[np.unique(clusters)]
+    by_cluster = np.column_stack([np.bincount(clusters, weights=column) for column in terms.T])
+    sums = by_cluster[np.unique(clusters)].astype(np.float64)
     with np.errstate(divide="ignore", invalid="ignore"):
         value = float(formula(sums.sum(axis=0, keepdims=True))[0])
         if np.isnan(value):

@@ -35,9 +35,11 @@ class Decision:
     created_at: str = ""
 
 
-def current_decisions(study: StudyFile) -> list[Decision]:
+def current_decisions(study: StudyFile, subject: str | None = None) -> list[Decision]:
     """One item has several where copies of the study settled it apart."""
-    return [_decision(row) for row in study.query("SELECT * FROM decision_heads WHERE value IS NOT NULL ORDER BY id")]
+    where = "value IS NOT NULL" + ("" if subject is None else " AND subject = :subject")
+    rows = study.query(f"SELECT * FROM decision_heads WHERE {where} ORDER BY id", {"subject": subject})
+    return [_decision(row) for row in rows]
 
 
 def set_decision(study: StudyFile, decision: Decision) -> Decision:

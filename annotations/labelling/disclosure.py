@@ -5,7 +5,7 @@ withheld from someone who has yet to label it, and their own label is sealed bef
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from repairlab.annotations.labelling.assignments import Task, assigned_items, current_assignments
 from repairlab.annotations.labelling.cases import Case, load_cases, seal
@@ -14,46 +14,52 @@ from repairlab.annotations.store.file import StudyFile
 
 
 @dataclass(frozen=True)
+class Closed:
+    """How much a person may not see yet, and why."""
+
+    to_seal: int = 0
+    """Their labels that can be compared with another's once they are sealed."""
+    to_do: int = 0
+    """Their unfinished assigned items. The whole set is withheld until there are none."""
+    withheld: int = 0
+    """The cases that wait for their own work."""
+
+
+@dataclass(frozen=True)
 class Disclosure:
     cases: tuple[Case, ...]
     """Those that may be shown now."""
-    unsealed: tuple[Case, ...]
-    """Those that may be shown once the viewer's labels on them are sealed."""
-    to_do: int
-    """How many of the viewer's assigned items are unfinished. Their whole set is withheld until then."""
-    withheld: int
-    """How many cases wait for the viewer's own work."""
+    sealable: tuple[Case, ...] = ()
+    closed: Closed = field(default_factory=Closed)
 
 
 def disclose(study: StudyFile, viewer: str | None, cases: Sequence[Case] | None = None) -> Disclosure:
     """With no viewer, as for the lead's reports, nothing is withheld."""
     cases = load_cases(study) if cases is None else cases
     if viewer is None:
-        return Disclosure(tuple(cases), (), 0, 0)
+        return Disclosure(tuple(cases))
     assigned, blocked, to_do = _assigned_work(study, viewer)
     # Where nothing is assigned, whoever has begun on a scheme may go on to any of its items.
     begun = {case.scheme for case in cases if case.item not in assigned and _has_labelled(case, viewer)}
-    shown, unsealed = [], []
+    shown, sealable = [], []
     for case in cases:
         may_label = case.item not in assigned and case.scheme in begun and not _has_labelled(case, viewer)
         if case.item in blocked or viewer in case.conflicted or (may_label and viewer not in case.sealed):
             continue
-        if viewer in case.sealed or not case.label_of(viewer):
+        # The viewer's own label, standing alone, tells them nothing and can still be changed.
+        alone = len(case.labels) == 1 and not case.decisions
+        if viewer in case.sealed or not case.label_of(viewer) or alone:
             shown.append(case)
         else:
-            unsealed.append(case)
-    return Disclosure(tuple(shown), tuple(unsealed), to_do, len(cases) - len(shown) - len(unsealed))
-
-
-def sealable(disclosure: Disclosure) -> list[Case]:
-    """The unsealed cases on which there is something to learn. A label that stands alone can still be changed."""
-    return [case for case in disclosure.unsealed if len(case.labels) > 1]
+            sealable.append(case)
+    closed = Closed(len(sealable), to_do, len(cases) - len(shown) - len(sealable))
+    return Disclosure(tuple(shown), tuple(sealable), closed)
 
 
 def seal_own_labels(study: StudyFile, viewer: str) -> None:
     """Fix the viewer's labels as they stand, wherever that lets them see another person's."""
     with study.transaction():
-        for case in sealable(disclose(study, viewer)):
+        for case in disclose(study, viewer).sealable:
             seal(study, case, [viewer])
 
 

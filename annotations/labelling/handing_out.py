@@ -192,6 +192,8 @@ class _Writer:
             if (row["attempt"] or row["subject"]) in subjects
         ]
         self._put("label_log", labels)
+        sights = self._rows(f"SELECT * FROM sight_log WHERE attempt {_IN_LIST}", attempts)
+        self._put("sight_log", [self._aliased(row, "attempt") for row in sights if row["annotator"] == self.annotator])
         hints = self._rows(f"SELECT * FROM hint_log WHERE attempt {_IN_LIST}", attempts)
         self._put("hint_log", [self._aliased(row, "attempt") for row in hints if row["author"] == self.annotator])
 

@@ -86,13 +86,13 @@ def test_an_unfinished_set_stays_closed_even_to_one_who_would_seal(study):
     give(study, items)
     label_all(study, items, ana="WD -", ben="MP MP")
     seal_own_labels(study, "ana")
-    assert (docket(study, "ana").cases, docket(study, "ana").to_do, agreement(study, viewer="ana")) == ((), 1, [])
+    assert (docket(study, "ana").cases, docket(study, "ana").closed.to_do, agreement(study, viewer="ana")) == ((), 1, [])
 
 
 def test_a_change_after_seeing_the_others_labels_does_not_count_as_agreement(study):
     items = put_failures(study, 2)
     label_all(study, items, ana="WD WD", ben="MP -")
-    assert docket(study, "ana").to_seal == 1
+    assert docket(study, "ana").closed.to_seal == 1
     seal_own_labels(study, "ana")
     assert [case.subject for case in docket(study, "ana").cases] == ["a0"]
     label_all(study, items, ana="MP MCC")

@@ -1,0 +1,89 @@
+"""The figures of one scheme's agreement, laid out as text."""
+
+from repairlab.annotations.labelling.agreement import Agreement
+from repairlab.annotations.labelling.coefficients import CONFIDENCE, Estimate
+from repairlab.tui.widgets.text import Paragraph, Span, width_of
+
+_WIDEST_HEADING = 5
+_GAUGE = 12
+
+
+def overview(found: Agreement) -> list[Paragraph]:
+    coefficients = {
+        "Raw agreement": found.raw,
+        "Cohen's κ": found.cohen,
+        "Fleiss' κ": found.fleiss,
+        "Krippendorff's α": found.alpha,
+    }
+    counts = (
+        f"{found.items:,} · problems: {found.problems:,} · labels match in {found.matches:,} of {found.comparisons:,}"
+    )
+    paragraphs = [
+        Paragraph(", ".join(found.raters) or "none", _lead("Annotators", 16)),
+        Paragraph(counts, _lead("Items", 16)),
+        *(Paragraph(_estimate(estimate, 3), _lead(name, 16)) for name, estimate in coefficients.items()),
+    ]
+    if found.left_out:
+        left_out = "; ".join(f"{reason}: {count:,}" for reason, count in found.left_out.items())
+        paragraphs.append(Paragraph(left_out, _lead("Left out", 16)))
+    if len(found.pairs) > 1:
+        paragraphs += [Paragraph(), Paragraph([("Cohen's κ of each pair", "heading")])]
+        names = [f"{pair.first}, {pair.second}" for pair in found.pairs]
+        for name, pair in zip(names, found.pairs, strict=True):
+            text = [*_estimate(pair.cohen, 3), (f"  items: {pair.items:,}", "dim")]
+            paragraphs.append(Paragraph(text, _lead(name, max(16, *map(width_of, names)))))
+    return paragraphs
+
+
+def interval_note() -> str:
+    return f"{CONFIDENCE:.0%} intervals, bootstrapped by problem"
+
+
+def confusion(found: Agreement) -> list[Paragraph]:
+    """Long values would make the columns too wide, so those go by number."""
+    numbered = any(width_of(value) > _WIDEST_HEADING for value in found.values)
+    headings = [str(place) if numbered else value for place, value in enumerate(found.values, 1)]
+    names = [f"{heading} {value}" if numbered else value for heading, value in zip(headings, found.values, strict=True)]
+    margin = max(map(width_of, names), default=0)
+    width = max(map(width_of, [*headings, f"{found.comparisons:,}"])) + 1 + (not numbered)
+    paragraphs = [Paragraph([(heading.rjust(width), "dim") for heading in headings], _lead("", margin - 1))]
+    for row, (name, counts) in enumerate(zip(names, found.confusion, strict=True)):
+        cells = [
+            (f"{count:,}".rjust(width), "bold good" if column == row else "warn")
+            if count
+            else ("·".rjust(width), "dim")
+            for column, count in enumerate(counts)
+        ]
+        paragraphs.append(Paragraph(cells, _lead(name, margin - 1)))
+    return paragraphs
+
+
+def by_label(found: Agreement, wide: bool) -> list[Paragraph]:
+    margin = max(map(width_of, found.values), default=0)
+    digits = max((len(f"{each.uses:,}") for each in found.per_label), default=0)
+    paragraphs = []
+    for each in found.per_label:
+        text: list[Span] = [(f"{each.uses:>{digits},}×  ", "dim")]
+        if each.agreement.value is None:
+            text = [("not used", "dim")]
+        elif wide:
+            filled = round(each.agreement.value * _GAUGE)
+            text += [("━" * filled, "accent"), ("─" * (_GAUGE - filled), "frame"), ("  ", "")]
+            text += _estimate(each.agreement, 2, explain=False)
+        else:
+            text += _estimate(each.agreement, 2, explain=False)
+        paragraphs.append(Paragraph(text, _lead(each.value, margin)))
+    return paragraphs
+
+
+def _estimate(estimate: Estimate, places: int, explain: bool = True) -> list[Span]:
+    if estimate.value is None:
+        return [("undefined", "warn"), (f": {estimate.reason}", "dim")]
+    interval = f"({estimate.reason})" if explain else "no interval"
+    if estimate.low is not None:
+        interval = f"{estimate.low:.{places}f} to {estimate.high:.{places}f}"
+    return [(f"{estimate.value:.{places}f}", "bold"), (f"  {interval}", "dim")]
+
+
+def _lead(name: str, width: int) -> Span:
+    return name + " " * (width + 2 - width_of(name)), "dim"

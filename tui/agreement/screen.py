@@ -1,0 +1,123 @@
+"""Agreement between annotators, one scheme at a time."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+
+from repairlab.annotations import Study
+from repairlab.annotations.labelling.agreement import agreement
+from repairlab.annotations.labelling.disclosure import disclose, seal_own_labels
+from repairlab.tui.adjudication.sealing import SEAL, ask_to_seal, reminder, why_closed
+from repairlab.tui.agreement import figures
+from repairlab.tui.keys import Key
+from repairlab.tui.widgets.bar import Button
+from repairlab.tui.widgets.page import Page
+from repairlab.tui.widgets.text import Paragraph
+from repairlab.tui.widgets.text_pane import TextPane
+
+_NOTHING = (
+    "No item has labels from two people yet. `repairlab sample` and `repairlab assign` give the same items to several "
+    "annotators, and `repairlab merge` brings in their hand-outs."
+)
+_READING = (
+    "Raw agreement is how often two people gave an item the same label. The two κ and α allow for chance: 1 is full "
+    "agreement, and 0 is what guessing by each label's frequency would give.",
+    "",
+    "A label's own agreement is how often a second person gave it where one did. Large counts off the diagonal of the "
+    "matrix show which definitions need work.",
+    "",
+    "Labels count as they stood before their annotator could see another's. Pilots are measured apart.",
+)
+_WIDE = 120
+
+
+class AgreementScreen(Page):
+    SECTION = "agreement"
+    KEYS = (
+        Key("next", "j l", "Next scheme", hint="next scheme"),
+        Key("previous", "k h", "Previous scheme", hint="previous"),
+        Key("refresh", "r", "Count again, with labels that have come in", hint="refresh"),
+        SEAL,
+    )
+    DEFAULT_CSS = """
+    AgreementScreen > Vertical { height: 1fr; }
+    AgreementScreen.empty #details, AgreementScreen.empty #reading { display: none; }
+    """
+
+    def __init__(self, study: Study, annotator: str) -> None:
+        super().__init__()
+        self._study, self._annotator = study, annotator
+        self.index = 0
+        self._overview = TextPane()
+        self._confusion = TextPane()
+        self._by_label = TextPane("Agreement by label")
+        self._details = Horizontal(self._confusion, self._by_label, id="details")
+        self._reading = TextPane("How to read this", _READING, id="reading")
+        self._measure()
+
+    def compose_body(self) -> ComposeResult:
+        yield Vertical(self._overview, self._details, self._reading)
+
+    def on_mount(self) -> None:
+        self._draw()
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def introduction(self) -> Sequence[Paragraph | str]:
+        return [*_READING, ""]
+
+    def action_next(self) -> None:
+        self._go_to(self.index + 1)
+
+    def action_previous(self) -> None:
+        self._go_to(self.index - 1)
+
+    def action_refresh(self) -> None:
+        self._measure()
+        self._go_to(self.index)
+
+    def action_seal(self) -> None:
+        def seal() -> None:
+            seal_own_labels(self._study, self._annotator)
+            self.action_refresh()
+
+        ask_to_seal(self, self._closed, seal)
+
+    def _measure(self) -> None:
+        self._closed = disclose(self._study, self._annotator).closed
+        self._found = [each for each in agreement(self._study, viewer=self._annotator) if each.items]
+
+    def _go_to(self, index: int) -> None:
+        self.index = index % max(len(self._found), 1)
+        self._draw()
+
+    def _draw(self) -> None:
+        tabs: list[Button] = [([(" Agreement ", "bold")], None)]
+        for place, each in enumerate(self._found):
+            name = f"{each.title}{', pilot' if each.pilot else ''}"
+            tab = (f"[{name}]", "cursor") if place == self.index else (f" {name} ", "dim")
+            tabs.append(([" ", tab], self.clickable(partial(self._go_to, place))))
+        self.header.show_buttons(tabs, (f" {self._annotator} ", None), keep=self.index + bool(self._found))
+        self.set_class(not self._found, "empty")
+        if self._found:
+            self._draw_figures()
+            self.say(reminder(self, self._closed))
+        else:
+            self._overview.set_title("Agreement")
+            self._overview.show(["", *(why_closed(self, self._closed) or [_NOTHING])])
+
+    def _draw_figures(self) -> None:
+        found, (width, height) = self._found[self.index], self.app.size
+        self._overview.set_title(found.title, footnote=[(figures.interval_note(), "dim")])
+        self._overview.show(figures.overview(found))
+        self._confusion.set_title("Confusion", footnote=[(f"↓ {found.axes[0]}  → {found.axes[1]}", "dim")])
+        self._confusion.show(figures.confusion(found))
+        self._by_label.show(figures.by_label(found, wide=width >= _WIDE))
+        details = min(max(pane.rows_at(width // 2) for pane in (self._confusion, self._by_label)) + 2, height // 2)
+        overview = self._overview.rows_at(width) + 2
+        self._details.styles.height = details
+        self._reading.display = overview + details + self._reading.rows_at(width) + 5 <= height
+        self._overview.styles.height = overview if self._reading.display else "1fr"

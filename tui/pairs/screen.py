@@ -1,0 +1,184 @@
+"""Does a later problem reword an earlier one? One key decides, and the next pair appears."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+
+from repairlab.annotations import RepairlabError, Study
+from repairlab.annotations.labelling.codebook import Choice, Scheme
+from repairlab.annotations.labelling.pair_queue import PairQueue
+from repairlab.engine.problems import Problem
+from repairlab.tui.keys import Command, Key
+from repairlab.tui.pairs.statements import show_statements
+from repairlab.tui.review.wording import definitions
+from repairlab.tui.widgets.bar import Bar
+from repairlab.tui.widgets.dialogs import Reader
+from repairlab.tui.widgets.page import Page
+from repairlab.tui.widgets.pane import Pane
+from repairlab.tui.widgets.rows import RowList
+from repairlab.tui.widgets.text import Paragraph, Span, Text
+from repairlab.tui.widgets.text_pane import TextPane
+
+_EMPTY = (
+    "There are no pairs to check.",
+    "",
+    "`repairlab pair STUDY` proposes pairs of similar problems from either side of the cutoff. The codebook also "
+    'needs a scheme with subject = "pair", as the default one has.',
+)
+
+
+class PairScreen(Page):
+    SECTION = "pairs"
+    KEYS = (
+        Key("undo", "u ctrl+z", "Undo the last label or note", hint="undo", group="Label"),
+        Key("note", "n", "Write a note", hint="note", group="Label"),
+        Key("definitions", "w", "Show the codebook's definitions", hint="codebook", group="Label"),
+        Key("next", "j", "Next pair", hint="next", group="Move"),
+        Key("previous", "k", "Previous pair", hint="previous", group="Move"),
+        Key("next_unlabelled", "o s", "Skip to the next pair that has no label", group="Move"),
+    )
+    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (130, "wide")]
+    DEFAULT_CSS = """
+    PairScreen > Horizontal { height: 1fr; }
+    PairScreen RowList { width: 36; }
+    PairScreen.narrow RowList, PairScreen.empty RowList, PairScreen.empty #second { display: none; }
+    """
+
+    def __init__(self, study: Study, annotator: str) -> None:
+        super().__init__()
+        self._annotator = annotator
+        self.queue = PairQueue(study, annotator)
+        self.index = 0
+        self._shown_at = 0.0
+        self._heading: Text = ""
+        self._list = RowList("Pairs", self._row, self._go_to)
+        self._statements = (TextPane(id="first"), TextPane(id="second"))
+        self._answer = Bar()
+
+    def compose_body(self) -> ComposeResult:
+        with Horizontal():
+            yield self._list
+            yield from self._statements
+        yield self._answer
+
+    def on_mount(self) -> None:
+        self.set_focus(self._statements[0])
+        if len(self.queue):
+            self._go_to(self.queue.start())
+        else:
+            self.add_class("empty")
+            self.header.show([(" Pairs", "bold")], f"{self._annotator} ")
+            self._statements[0].show(_EMPTY)
+
+    def on_unmount(self) -> None:
+        if len(self.queue):
+            with suppress(RepairlabError):  # there is no screen left to tell, and only the place is lost
+                self.queue.stop_at(self.index)
+
+    def choices(self) -> Sequence[Command]:
+        return [
+            Command(
+                Key(choice.value, choice.key, f"Label: {choice.name}", hint=choice.name.lower(), group="Label"),
+                partial(self._label, scheme, choice),
+            )
+            for scheme in self._schemes()
+            for choice in scheme.choices
+        ]
+
+    def introduction(self) -> Sequence[Paragraph | str]:
+        return ["Compare two problems. Wording that both have is marked, and the arrow keys scroll both at once.", ""]
+
+    def move_in(self, pane: Pane, direction: str) -> None:
+        for each in self._statements if pane in self._statements else [pane]:
+            super().move_in(each, direction)
+
+    def action_next(self) -> None:
+        self._list.move(1)
+
+    def action_previous(self) -> None:
+        self._list.move(-1)
+
+    def action_next_unlabelled(self) -> None:
+        if (index := self.queue.next_unlabelled(self.index + 1)) is None:
+            self.say(" No pair is waiting for your label.")
+        else:
+            self._go_to(index)
+
+    def action_undo(self) -> None:
+        if (index := self.queue.undo()) is None:
+            self.say(" There is nothing to undo.")
+        else:
+            self._go_to(index)
+            self.say(" Undone.")
+
+    def action_note(self) -> None:
+        from repairlab.tui.widgets.prompts import Prompt
+
+        def save(note: str) -> None:
+            self.queue.set_note(self.index, note)
+            self._show_progress()
+
+        if len(self.queue):
+            self.open(Prompt("Note", save, self.queue.note(self.index)))
+
+    def action_definitions(self) -> None:
+        if schemes := self._schemes():
+            self.open(Reader("Codebook", definitions(schemes), also_closed_by=self.key_for("definitions")))
+
+    def _schemes(self) -> tuple[Scheme, ...]:
+        return self.queue.schemes(self.index) if len(self.queue) else ()
+
+    def _label(self, scheme: Scheme, choice: Choice) -> None:
+        self.queue.label(self.index, scheme, choice.value, time.monotonic() - self._shown_at)
+        saved: list[Span] = [(f" ✓ {choice.name}", "good"), (f"  {' ~ '.join(self.queue.names(self.index))}", "dim")]
+        following = self.queue.next_unlabelled(self.index)
+        self._go_to(self.index if following is None else following)
+        if following is None:
+            # A key too many would otherwise relabel the last pair.
+            self.open(Reader("Done", ["", f"You have labelled every pair: {len(self.queue):,} in all.", ""]))
+        self.say(saved)
+
+    def _go_to(self, index: int) -> None:
+        self.index, self._shown_at = index, time.monotonic()
+        pair = self.queue.pair(index)
+        title: list[Span] = [(f" Pair {index + 1:,}", "bold")]
+        asides = ["", ""]
+        if pair.proposal:
+            asides = [_period("before", pair.first), _period("after", pair.second)]
+            why = "listed as similar" if pair.proposal.source == "listed" else "found by its text"
+            title.append((f" · {why} · similarity {pair.proposal.score:.2f}", "dim"))
+        self._heading = title
+        show_statements(self._statements, (pair.first, pair.second), asides)
+        self._show_progress()
+        self.show_hints()
+
+    def _show_progress(self) -> None:
+        self.header.show(self._heading, f"{self._annotator} · {self.queue.labelled:,} of {len(self.queue):,} labelled ")
+        self._list.show(len(self.queue), self.index)
+        answer: list[Span] = []
+        for scheme in self._schemes():
+            names = [
+                c.name if (c := scheme.choice(value)) else value for value in self.queue.values(self.index, scheme)
+            ]
+            answer.append((f" {scheme.question or scheme.title} ", "bold"))
+            if len(names) > 1:
+                answer.append((f"! You gave {' and '.join(names)} in two copies. Choose again.", "warn"))
+            elif names:
+                answer.append((f"✓ {names[0]}", "good"))
+        if note := self.queue.note(self.index):
+            answer.append((f" · {note}", "italic"))
+        self._answer.show(answer)
+
+    def _row(self, index: int) -> tuple[Text, Text]:
+        mark = ("✓ ", "good") if self.queue.is_labelled(index) else ("  ", "")
+        chosen = (s.choice(value) for s in self.queue.schemes(index) for value in self.queue.values(index, s))
+        return [mark, " ~ ".join(self.queue.names(index))], [(choice.key, "key") for choice in chosen if choice]
+
+
+def _period(period: str, problem: Problem) -> str:
+    return f"{period} · {problem.date}" if problem.date else period

@@ -1,0 +1,31 @@
+"""Two statements side by side, with their shared wording marked."""
+
+from collections.abc import Sequence
+
+from repairlab.annotations.pairing.wording import shared_spans
+from repairlab.engine.problems import Problem
+from repairlab.tui.widgets.markdown import markdown
+from repairlab.tui.widgets.text import Paragraph, overlay, plain, spans
+from repairlab.tui.widgets.text_pane import TextPane
+
+
+def show_statements(panes: Sequence[TextPane], problems: Sequence[Problem], asides: Sequence[str] = ("", "")) -> None:
+    statements = [markdown(problem.statement or "The study has no statement for this one.") for problem in problems]
+    texts = ["\n".join(plain(paragraph.text) for paragraph in statement) for statement in statements]
+    for side, ranges in enumerate(shared_spans(*texts)):
+        share = sum(end - start for start, end in ranges) / max(len(texts[side]), 1)
+        footnote = [("marked", "marked"), (f": {share:.0%} is in both", "dim")]
+        panes[side].set_title(problems[side].title or problems[side].id, asides[side], footnote)
+        panes[side].show(_marked(statements[side], ranges))
+
+
+def _marked(paragraphs: Sequence[Paragraph], ranges: Sequence[tuple[int, int]]) -> list[Paragraph]:
+    """`ranges` count characters through all the paragraphs, with a line break after each."""
+    marked, offset = [], 0
+    for paragraph in paragraphs:
+        size = len(plain(paragraph.text))
+        inside = [(max(start - offset, 0), min(end - offset, size)) for start, end in ranges]
+        parts = overlay(spans(paragraph.text), [(start, end) for start, end in inside if start < end], "marked")
+        marked.append(Paragraph(parts, paragraph.lead))
+        offset += size + 1
+    return marked
