@@ -14,12 +14,12 @@ def read_signature(metadata: Record, python_starter: str) -> Signature:
     """`manual` marks a driver that was written by hand. Then `metaData` describes that driver's input, which may
     not be what the answer is given, so it counts only where the starter code says the same."""
     signature = checked(_stated(metadata))
-    if signature.shape is Shape.UNSUPPORTED or not metadata.boolean("manual"):
+    if signature.shape is Shape.UNSUPPORTED:
         return signature
     declared = python_signature(python_starter)
     if declared and declared.shape is Shape.UNSUPPORTED:
         return declared
-    if declared and _outline(declared) == _outline(signature):
+    if not metadata.boolean("manual") or (declared and _outline(declared) == _outline(signature)):
         return signature
     return (declared and _with_nodes_named(signature, declared)) or unsupported(
         "LeetCode's driver does not pass the test's input straight to the answer", signature.name

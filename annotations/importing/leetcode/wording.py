@@ -16,9 +16,9 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 
 
 _SEVERAL = _any_of(
-    r"\b(?:return|output|print|report)(?:ing)? (?:(?:the|an?) \w+ (?:to|of) )?any\b(?! order)",
+    r"\b(?:return|output|print|report)(?:s|ing)? (?:(?:the|an?) \w+ (?:to|of) )?any\b(?! order)",
     r"(?:^|, )(?:find|construct|build) any\b(?! (?:two|pair))",
-    r"\breturn (?:either|one of the)\b(?!.*\b(?:true|false)\b)",
+    r"\breturns? one of the\b(?! following)",
     r"\b(?:multiple|several|many|more than one)\b.*\bany\b(?! order).*\b(?:accepted|correct|acceptable)\W*$",
     r"\bany (?:valid|such|correct|possible) \w+ .*\b(?:is|be) (?:\w+ ){0,2}(?:accepted|acceptable|correct)\b",
     r"\bmultiple (?:answers|solutions) are (?:allowed|accepted)",
@@ -49,7 +49,7 @@ _ALL_OF_THEM = _any_of(
 )
 _ORDER_GIVEN = _any_of(
     r"\border(?:ed|ing)?\b|\bsort|scending\b|\blexicographic|\btraversal\b",
-    r"\b(?:answer|ans|result|res|ret|output)\[[ij]\](?:\[j\])? (?:is|should|must|contains|equals)\b",
+    r"\b(?:answer|ans|result|res|ret|output)\[[ij]\](?:\[j\])? (?!= \[)",
     r"\bfrom (?:left|top|smallest|largest)\b",
 )
 _UNORDERED_PARTS = _any_of(
