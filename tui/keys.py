@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_config_path
 from textual import events
@@ -89,7 +90,7 @@ def load_keymap(sections: Collection[str]) -> Keymap:
 
 
 def _presses(name: str, value: object) -> str:
-    presses = value if isinstance(value, list) else [value]
+    presses: list[Any] = value if isinstance(value, list) else [value]
     for press in presses:
         if not isinstance(press, str) or not (press in _NAMED_KEYS or (len(press) == 1 and not press.isspace())):
             raise RepairlabError(

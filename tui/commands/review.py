@@ -1,5 +1,6 @@
 """`repairlab review`."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -22,9 +23,12 @@ def command(study_path: Path, annotator: str | None, model: str | None, base_url
     It opens where you stopped, and saves each label as you give it. Press ? for the keys.
     With no model set, the app copies the prompt and takes a pasted reply.
     """
+    gc.disable()  # Importing makes no garbage, and looking for some is a fifth of the wait for the first item.
     from repairlab.annotations import Study
     from repairlab.engine.model.settings import choose_model
     from repairlab.tui.review.launch import open_review
 
+    gc.freeze()
+    gc.enable()
     with Study(study_path) as study:
         open_review(study, annotator, choose_model(model, base_url))

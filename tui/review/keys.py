@@ -7,17 +7,17 @@ from repairlab.tui.keys import Key
 _GROUPS = {
     "Labelling": (
         Key("undo", "u ctrl+z", "Undo the last label or remark, and go to its item", "undo"),
-        Key("definitions", "w", "What the labels mean: the codebook"),
+        Key("definitions", "w", "What the labels mean: the codebook", "definitions"),
         Key("skip", "s", "Skip this item for now"),
         Key("flag", "!", "Flag this item, or unflag it"),
-        Key("note", "n", "Write a note on this item"),
+        Key("note", "n", "Write a note on this item", "note"),
         Key("mark_lines", "m", "Mark the faulty lines"),
         Key("clear_label", "delete", "Clear this item's label"),
         Key("label_round", "L", "Label the round in view, not the item"),
         Key("label_finding", "F", "Label one finding as real or a false alarm"),
     ),
     "Queue": (
-        Key("next_item", "j", "Next item", "next"),
+        Key("next_item", "j", "Next item", "item"),
         Key("previous_item", "k", "Previous item"),
         Key("next_open", "o", "Next item that is not yet labelled"),
         Key("first_item", "g", "First item"),
@@ -26,6 +26,8 @@ _GROUPS = {
         Key("search", "ctrl+f", "Search the queue by problem, tag or note"),
         Key("reload", "ctrl+r f5", "Reload the queue from the study"),
         Key("toggle_queue", "Q", "Hide or show the queue"),
+        Key("more_code", "+ =", "Give the code more room"),
+        Key("less_code", "-", "Give the problem and the verdict more room"),
     ),
     "Rounds and diffs": (
         Key("next_round", "l", "Next round", "round"),

@@ -161,11 +161,13 @@ class Labelling:
     def _label(self, scheme: Scheme, choice: Choice) -> None:
         screen = self._screen
         item = screen.view.item
-        if self._at_end:
-            again = screen.key_for("undo")
-            screen.say(
-                [(" Not labelled: the queue has no further item. ", "warn"), (again, "key"), " undoes the last label."]
+        # In both cases a key typed ahead was meant for the next item, and would overwrite this one's label.
+        if self._at_end or scheme.name in self._given:
+            waiting = [each for each in item.schemes if each.name not in self._given]
+            reason = (
+                "the queue has no further item" if self._at_end or not waiting else f"first give {_keys(waiting[0])}"
             )
+            screen.say([(f" Not labelled: {reason}. ", "bold warn"), (screen.key_for("undo"), "key"), " undoes."])
             screen.app.bell()
             return
         with _loudly():
@@ -176,7 +178,7 @@ class Labelling:
         lacking = item.unanswered or item.schemes
         if waiting := [each for each in lacking if each.name not in self._given]:
             screen.reload()
-            screen.say([*saved, (f" {waiting[0].question or waiting[0].title}", "warn")])
+            screen.say([*saved, (f" Now give {_keys(waiting[0])}.", "bold warn")])
         else:
             self._move_on(saved, relabelled=not item.unanswered)
 
@@ -229,6 +231,10 @@ class Labelling:
     def _saved(self, message: str) -> None:
         self._screen.reload()
         self._screen.say([(" ✓ ", "good"), message])
+
+
+def _keys(scheme: Scheme) -> str:
+    return " or ".join(f"{choice.key} {choice.value}" for choice in scheme.choices)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from repairlab.annotations.review.jobs import Job
+from repairlab.engine.verdicts import Status
 from repairlab.tui.review import wording
 from repairlab.tui.review.verdicts import line_notes
 from repairlab.tui.review.view import Baseline, View
@@ -17,8 +18,7 @@ from repairlab.tui.widgets.text import Paragraph, Span, Text, width_of
 from repairlab.tui.widgets.text_pane import TextPane
 
 CSS = """
-#above { height: 2fr; }
-#below { height: 3fr; }
+#below { height: 1fr; }
 #queue { width: 22%; min-width: 20; max-width: 44; }
 #reply { height: 45%; display: none; }
 #nothing { display: none; }
@@ -39,13 +39,20 @@ class Panes:
         self.reply = TextPane(id="reply")
         self.nothing = TextPane("Nothing to review", id="nothing")
         self.diffing = True
+        self._above = Horizontal(self.problem, self.verdict, id="above")
+        self._above_share = 0
+        self.grow_above(42)
         self.measuring = False
         """Complexity needs the parser, which the first screen does not wait for."""
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(self.problem, self.verdict, id="above")
+        yield self._above
         yield Horizontal(self.queue, Vertical(self.rounds, self.code, self.reply), id="below")
         yield self.nothing
+
+    def grow_above(self, percent: int) -> None:
+        self._above_share = max(18, min(self._above_share + percent, 66))
+        self._above.styles.height = f"{self._above_share}%"
 
     def draw_problem(self, view: View) -> None:
         problem = view.item.problem
@@ -53,9 +60,12 @@ class Panes:
         self.problem.show(wording.statement(problem, starter))
         self.problem.set_title(problem.title or "Problem", [(problem.target or str(problem.date or ""), "dim")])
 
-    def draw_verdict(self, view: View, first: Iterable[Paragraph], *, keep_place: bool) -> None:
+    def draw_verdict(self, view: View, first: Iterable[Paragraph], judge_key: str, *, keep_place: bool) -> None:
         self.verdict.show([*first, *wording.round_report(view.item, view.round)], keep_place=keep_place)
-        self.verdict.set_title(["Verdict", (f" of {view.round.name}", "dim")])
+        verdicts = view.round.verdicts
+        waits = verdicts.stale or not verdicts.judged or verdicts.judged.status is Status.JUDGE_ERROR
+        offer: Text = [(judge_key, "key"), (" judge it here", "dim")] if waits else ""
+        self.verdict.set_title(["Verdict", (f" of {view.round.name}", "dim")], "", offer)
 
     def draw_rounds(self, view: View, go_to: Callable[[str], None], other_branch: Button) -> None:
         item = view.item
@@ -91,9 +101,9 @@ class Panes:
             shaded=view.shaded.get(round.id, ()),
             notes=line_notes(round.verdicts),
         )
-        old = baseline and Code(
-            baseline.code, baseline.language, marked if baseline == Baseline.of(item.subject) else ()
-        )
+        old = None
+        if baseline:
+            old = Code(baseline.code, baseline.language, marked if baseline == Baseline.of(item.subject) else ())
         self.code.show(code, old, keep_place=keep_place)
         heading: list[str | Span] = [f"{baseline.name} → {round.name}" if baseline else round.name.capitalize()]
         added, removed = self.code.changes
@@ -121,9 +131,8 @@ class Panes:
             return ""
         from repairlab.engine.analysis.complexity import describe_change, measure
 
-        text = describe_change(
-            baseline and measure(baseline.code, baseline.language), measure(code.text, code.language)
-        )
+        before = measure(baseline.code, baseline.language) if baseline else None
+        text = describe_change(before, measure(code.text, code.language))
         if len(text) + width_of(heading) + 4 > self.code.columns_in_view:
             text = text.replace("cyclomatic", "cyc").replace("cognitive", "cog").replace(" → ", "→")
         return [(text, "dim")]

@@ -37,7 +37,7 @@ class ResultsScreen(Page):
 
     def on_mount(self) -> None:
         verdict = self._round.verdicts.shown
-        right = [*headline(verdict), " "] if verdict else [status_badge(None)]
+        right = [*headline(verdict), (" ", "")] if verdict else [status_badge(None)]
         self.header.show([(f" {self._problem.id}", "bold"), f" · {self._round.name}"], right)
         if self._results:
             self._show(next((at for at, result in enumerate(self._results) if result.status.failed), 0))

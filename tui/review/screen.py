@@ -22,6 +22,7 @@ from repairlab.tui.review.keys import KEYS
 from repairlab.tui.review.labelling import Labelling
 from repairlab.tui.review.repairing import Repairing
 from repairlab.tui.review.view import View
+from repairlab.tui.widgets.bar import Button
 from repairlab.tui.widgets.page import Page
 from repairlab.tui.widgets.rows import RowList
 from repairlab.tui.widgets.text import Paragraph, Text
@@ -50,6 +51,7 @@ class ReviewScreen(Page):
         self._greeting = greeting or self.desk.notice
         self._read_only = study.read_only
         self._opened_at = time.monotonic()
+        self._seconds: dict[str | None, float] = {}
         self._saved_place: object = None
 
     @property
@@ -72,7 +74,7 @@ class ReviewScreen(Page):
         return self.labelling.choices() if self._view else ()
 
     def introduction(self) -> Sequence[Paragraph | str]:
-        notice = [Paragraph([(self.desk.notice, "warn")]), ""] if self.desk.notice else []
+        notice = [Paragraph([(self.desk.notice, "warn")]), Paragraph()] if self.desk.notice else []
         return [
             *notice,
             "A label key labels the item that the code pane names, whichever round is in view, and moves on. "
@@ -97,6 +99,8 @@ class ReviewScreen(Page):
 
     def open_item(self, index: int) -> None:
         view = View(self.desk.item(self.queue.ids[index])) if self.queue.ids else None
+        if left := self.item_id:
+            self._seconds[left] = self.take_seconds()
         self.index, self._view, self._opened_at = index, view, time.monotonic()
         self.labelling.reset()
         self.panes.queue.show(len(self.queue.ids), index)
@@ -120,7 +124,7 @@ class ReviewScreen(Page):
     def reload(self, go_to: str | None = None) -> None:
         """Read the item again after a change to it."""
         self.view.update(self.desk.item(self.view.item.id))
-        if go_to in self.view.item.rounds:
+        if go_to and go_to in self.view.item.rounds:
             self.view.go_to(go_to)
         self.draw(keep_place=go_to is None)
         self.show_hints()
@@ -129,8 +133,11 @@ class ReviewScreen(Page):
         view = self.view
         self.desk.sights.note_round(view.item, view.round_id)
         first = [*self.background.trouble(view.item), *self.evidence.paragraphs()]
-        self.panes.draw_verdict(view, first, keep_place=keep_place and not first)
-        other_branch = ([(self.key_for("next_branch"), "key"), " branch"], self.clickable(self.action_next_branch))
+        self.panes.draw_verdict(view, first, self.key_for("judge"), keep_place=keep_place and not first)
+        other_branch: Button = (
+            [(self.key_for("next_branch"), "key"), " branch"],
+            self.clickable(self.action_next_branch),
+        )
         self.panes.draw_rounds(view, self._clicked_round, other_branch)
         self.panes.draw_code(view, keep_place=keep_place)
         self.background.draw()
@@ -152,9 +159,9 @@ class ReviewScreen(Page):
         )
 
     def take_seconds(self) -> float:
-        """The time on this item since it was opened, or last labelled."""
+        """The time spent on this item, over all visits, that no label has recorded yet."""
         started, self._opened_at = self._opened_at, time.monotonic()
-        return round(self._opened_at - started, 2)
+        return round(self._seconds.pop(self.item_id, 0) + self._opened_at - started, 2)
 
     def show_round(self, round_id: str) -> None:
         self.labelling.stop_marking()
@@ -202,6 +209,12 @@ class ReviewScreen(Page):
             self.set_focus(self.panes.code)
         self.panes.queue.display = not self.panes.queue.display
 
+    def action_more_code(self) -> None:
+        self.panes.grow_above(-8)
+
+    def action_less_code(self) -> None:
+        self.panes.grow_above(8)
+
     def action_back(self) -> None:
         if self.unzoom():
             return
@@ -233,7 +246,7 @@ class ReviewScreen(Page):
 
     def _queue_row(self, index: int) -> tuple[Text, Text]:
         entry = self.queue.entry(index)
-        wide = self.panes.queue.size.width >= _WIDE_QUEUE
+        wide = self.panes.queue.outer_size.width >= _WIDE_QUEUE
         busy = entry.id in self.background.jobs.active
         return wording.queue_row(entry, ticked=entry.id in self.repairing.ticked, busy=busy, wide=wide)
 

@@ -61,7 +61,11 @@ def standing_paragraphs(verdicts: Standing, problem: Problem | None = None) -> I
     if other and (evidence := list(_evidence(other, problem))):
         yield from (Paragraph(), Paragraph([(_source(other).removeprefix(" · "), "heading")]), *evidence)
     for finding in verdicts.findings:
-        text = [(finding.rule, "bold"), f" {finding.message}", (f" ({finding.tool})" if finding.tool else "", "dim")]
+        text = [
+            (finding.rule, "bold"),
+            (f" {finding.message}", ""),
+            (f" ({finding.tool})" if finding.tool else "", "dim"),
+        ]
         yield Paragraph(text, (f"{f'line {finding.line}':<9}", "warn"))
 
 

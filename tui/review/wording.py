@@ -31,7 +31,7 @@ def title(item: Item) -> Text:
         item.model,
         f"{item.period} cutoff" if item.period and item.period is not Period.UNKNOWN else "",
         f"trial {attempt.trial}" if attempt.trial else "",
-        f"run {attempt.run}" if attempt.run and attempt.run != item.model else "",
+        attempt.run if attempt.run != item.model else "",
     ]
     return [(f" {item.problem.id}", "bold"), *((f" · {fact}", "") for fact in facts if fact)]
 
@@ -157,7 +157,7 @@ def definitions(schemes: Iterable[Scheme]) -> Iterator[Paragraph]:
     for scheme in schemes:
         yield Paragraph([(scheme.title, "heading"), (f"  {scheme.question}", "")])
         for choice in scheme.choices:
-            text = [(choice.value, "bold"), (f", {choice.name}. ", "bold"), " ".join(choice.definition.split())]
+            text = [(f"{choice.value}, {choice.name}. ", "bold"), (" ".join(choice.definition.split()), "")]
             yield from (Paragraph(), Paragraph(text, (f" {choice.key}  ", "key")))
             yield from (Paragraph([(example, "dim")], ("    e.g. ", "dim")) for example in choice.examples)
         yield Paragraph()

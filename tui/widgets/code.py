@@ -1,12 +1,10 @@
 """A pane that shows one version of some code, or the difference between two."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
-
-from textual.geometry import Region
-from textual.strip import Strip
 
 from repairlab.engine.analysis.diffs import Row, diff_lines, diff_words
 from repairlab.engine.languages import Language
@@ -17,6 +15,7 @@ from repairlab.tui.widgets.text import Span, Text, cut, fit, overlay, visible, w
 _OLD, _NEW = 0, 1
 _CHANGES = (("-", "bad", "removed"), ("+", "good", "added"))
 _NARROWEST_SPLIT = 110
+_IMPORT = re.compile(r"import |from \S+ import |#include|using namespace ")
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class CodePane(Pane):
         """None leaves it to the pane's width."""
         self.cursor: int | None = None
         """A line of the newer version, from 1, while lines are being chosen."""
-        self.on_line: Callable[[int], None] | None = None
+        self.on_line: Callable[[int], object] | None = None
         """Hears of a click on a line of the newer version."""
         self.left = 0
         self._versions: dict[int, Code] = {}
@@ -57,6 +56,7 @@ class CodePane(Pane):
         self._rows: list[tuple[_Cell | None, ...]] = []
         self._laid_out: tuple[int, bool] | None = None
         self._seeking = False
+        self._gutter_width = 0
 
     def show(self, code: Code | None, old: Code | None = None, *, keep_place: bool = False) -> None:
         """Show `code`, as a diff if `old` is given, scrolled to the first change or note."""
@@ -67,6 +67,7 @@ class CodePane(Pane):
             self._diff = diff_lines(self._sources[_OLD].raw_lines, lines)
         else:
             self._diff = [Row(None, index) for index in range(len(lines))]
+        self._gutter_width = 4 + len(str(max((len(each.lines) for each in self._sources.values()), default=0)))
         self._laid_out = None
         if not keep_place:
             self.top = self.left = 0
@@ -79,7 +80,7 @@ class CodePane(Pane):
 
     @property
     def is_split(self) -> bool:
-        wide = self.size.width >= _NARROWEST_SPLIT
+        wide = self.outer_size.width >= _NARROWEST_SPLIT
         return self.is_diff and (wide if self.side_by_side is None else self.side_by_side)
 
     @property
@@ -126,17 +127,19 @@ class CodePane(Pane):
             self.on_line(cell.line + 1)
 
     def row_count(self) -> int:
-        if self._laid_out != (self.size.width, self.is_split):
-            self._laid_out = (self.size.width, self.is_split)
+        if self._laid_out != (self.outer_size.width, self.is_split):
+            self._laid_out = (self.outer_size.width, self.is_split)
             self._rows = self._split_rows() if self.is_split else self._unified_rows()
-        if self._seeking and self.size.height:
+        if self._seeking and self.outer_size.height:
             self._seeking = False
             first = next(iter(self._stops()), 0)
             self.top = 0 if first < self.rows_in_view - 3 else first - self.rows_in_view // 3
+            if not first and not self.is_diff and self._sources:
+                self.top = _past_imports(self._sources[_NEW].lines)
         self.top = max(0, min(self.top, len(self._rows) - self.rows_in_view))
         return len(self._rows)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
+    def draw(self, *, focused: bool) -> list[list[Span]]:
         self.row_count()
         in_view = self._rows[self.top : self.top + self.rows_in_view]
         last_lines = {cell.side: cell.line for row in in_view for cell in row if cell}
@@ -144,7 +147,7 @@ class CodePane(Pane):
         if not all(reached):
             # Far down a long file, the text is shown at once and its colours follow.
             self.set_timer(0.01, self.refresh)
-        return super().render_lines(crop)
+        return super().draw(focused=focused)
 
     def draw_row(self, index: int, width: int) -> list[Span]:
         row = self._rows[index]
@@ -157,7 +160,7 @@ class CodePane(Pane):
         if cell is None:
             return fit("", width)
         if cell.note is not None:
-            return fit([" " * self._gutter_width(), (cell.note, "warn")], width)
+            return fit([" " * self._gutter_width, (cell.note, "warn")], width)
         version, number = self._versions[cell.side], cell.line + 1
         sign, ink, under = _CHANGES[cell.side] if cell.row.changed else (" ", "", "")
         mark = (" ", "")
@@ -175,7 +178,7 @@ class CodePane(Pane):
             parts = overlay(parts, words[cell.side], f"{_CHANGES[cell.side][2]}-word")
         gutter = [
             mark,
-            (f"{number:>{self._gutter_width() - 4}} ", "dim"),
+            (f"{number:>{self._gutter_width - 4}} ", "dim"),
             (sign, ink),
             ("‹" if self.left else " ", "dim"),
         ]
@@ -184,11 +187,8 @@ class CodePane(Pane):
     def _is_cursor(self, cell: _Cell | None) -> bool:
         return cell is not None and cell.side == _NEW and cell.line + 1 == self.cursor and cell.note is None
 
-    def _gutter_width(self) -> int:
-        return 4 + len(str(max((len(lines.lines) for lines in self._sources.values()), default=0)))
-
     def _code_width(self) -> int:
-        return (self.columns_in_view // 2 - 1 if self.is_split else self.columns_in_view) - self._gutter_width()
+        return (self.columns_in_view // 2 - 1 if self.is_split else self.columns_in_view) - self._gutter_width
 
     def _cells(self, side: int, row: Row) -> list[_Cell]:
         line = row.new if side == _NEW else row.old
@@ -229,3 +229,8 @@ class CodePane(Pane):
                     stops.append(index)
                 in_change = cell.row.changed
         return stops
+
+
+def _past_imports(lines: Sequence[str]) -> int:
+    """Where to start reading: at the last of the leading imports, which can fill a small pane by themselves."""
+    return max((index for index, line in enumerate(lines[:30]) if _IMPORT.match(line)), default=0)

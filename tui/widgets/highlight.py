@@ -5,7 +5,7 @@ from functools import cache, cached_property, lru_cache
 
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
-from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType
+from pygments.token import Comment, Keyword, Name, Number, Operator, String, _TokenType, is_token_subtype
 from rich.cells import cell_len
 
 from repairlab.engine.analysis.diffs import split_lines
@@ -83,4 +83,4 @@ def _lexer(language: Language) -> Lexer:
 
 @cache
 def _role(token: _TokenType) -> str:
-    return next((role for family, role in _ROLES if token in family), "")
+    return next((role for family, role in _ROLES if is_token_subtype(token, family)), "")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import accumulate
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual import events
@@ -12,7 +13,7 @@ from repairlab.tui.widgets.bar import Bar, Button
 from repairlab.tui.widgets.dialogs import Option, Picker, Reader
 from repairlab.tui.widgets.keyed import KeyedScreen
 from repairlab.tui.widgets.pane import Pane
-from repairlab.tui.widgets.text import Paragraph, Text
+from repairlab.tui.widgets.text import Paragraph, Text, width_of
 
 if TYPE_CHECKING:
     from repairlab.tui.app import RepairlabApp
@@ -54,6 +55,8 @@ class Page(KeyedScreen):
         self.header = Bar("bar", id="header")
         self.message = Bar(id="message")
         self.hints = Bar("bar", id="hints")
+        self._saying: Text = ""
+        self._more_hints: Sequence[Button] = ()
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
@@ -81,6 +84,9 @@ class Page(KeyedScreen):
             self.focus_next()
         self.show_hints()
 
+    def on_resize(self) -> None:
+        self.show_hints()
+
     @property
     def workbench(self) -> "RepairlabApp":
         return cast("RepairlabApp", self.app)
@@ -89,8 +95,12 @@ class Page(KeyedScreen):
         self.workbench.open(screen)
 
     def say(self, text: Text) -> None:
-        """Show a message until the next key."""
-        self.message.show(text)
+        """Show a message until the next key. With none, its line holds the hints that the last line has no room for."""
+        self._saying = text
+        if width_of(text):
+            self.message.show(text)
+        else:
+            self.message.show_buttons(self._more_hints)
 
     def clickable(self, action: Callable[[], object]) -> Callable[[], None]:
         """An action for the mouse: as after a key, a failure is shown and does not end the app."""
@@ -119,7 +129,12 @@ class Page(KeyedScreen):
             for command, presses in hinted
             if presses
         ]
-        self.hints.show_buttons(buttons, ([(self.key_for("help"), "key"), " help "], self.clickable(self.action_help)))
+        helping: Button = ([(self.key_for("help"), "key"), " help "], self.clickable(self.action_help))
+        room = self.app.size.width - width_of(helping[0])
+        fitting = sum(edge <= room for edge in accumulate(width_of(text) for text, _ in buttons))
+        self.hints.show_buttons(buttons[:fitting], helping)
+        self._more_hints = buttons[fitting:]
+        self.say(self._saying)
 
     async def take_key(self, event: events.Key) -> None:
         press = pressed(event)

@@ -3,13 +3,16 @@
 It draws its own frame and scroll thumb, so new content repaints the pane and never lays the screen out again.
 """
 
+from typing import Self
+
 from textual import events
+from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from repairlab.tui.widgets.text import Span, Text, fit, spans, strip, width_of
 
-_LIGHT_FRAME, _HEAVY_FRAME = "╭─╮│╰╯", "┏━┓┃┗┛"
+_LIGHT_FRAME, _HEAVY_FRAME = "┌─┐│└┘", "┏━┓┃┗┛"
 
 
 class Pane(Widget, can_focus=True):
@@ -22,6 +25,8 @@ class Pane(Widget, can_focus=True):
         self.aside: Text = ""
         self.footnote: Text = ""
         self.top = 0
+        self._drawn: list[Strip] = []
+        self._drawn_for: object = None
 
     def row_count(self) -> int:
         raise NotImplementedError
@@ -38,11 +43,11 @@ class Pane(Widget, can_focus=True):
 
     @property
     def rows_in_view(self) -> int:
-        return max(self.size.height - 2, 1)
+        return max(self.outer_size.height - 2, 1)
 
     @property
     def columns_in_view(self) -> int:
-        return max(self.size.width - 2, 1)
+        return max(self.outer_size.width - 2, 1)
 
     def set_title(self, title: Text, aside: Text = "", footnote: Text = "") -> None:
         """The text in the frame: top left, top right and bottom right."""
@@ -63,22 +68,30 @@ class Pane(Widget, can_focus=True):
         self.top = min(max(self.top, index + margin + 1 - self.rows_in_view), index - margin)
         self.scroll_rows(0)
 
-    def render_line(self, y: int) -> Strip:
-        width, height = self.size
-        if width < 4:
-            return Strip.blank(width)
-        focused = self.screen.focused is self
+    def refresh(self, *regions: Region, **options: bool) -> Self:
+        self._drawn_for = None
+        return super().refresh(*regions, **options)
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual's own method would add borders, padding and filters to each row, at more than the row itself costs.
+        state = (self.outer_size, self.app.theme, self.screen.focused is self)
+        if state != self._drawn_for:
+            self._drawn_for = state
+            self._drawn = [strip(row, state[1], self.outer_size.width) for row in self.draw(focused=state[2])]
+        return [row.crop(crop.x, crop.right) for row in self._drawn[crop.y : crop.bottom]]
+
+    def draw(self, *, focused: bool) -> list[list[Span]]:
+        width, height = self.outer_size
+        if width < 4 or height < 3:
+            return [fit("", width)] * height
         corners, ink = (_HEAVY_FRAME, "accent") if focused else (_LIGHT_FRAME, "frame")
-        if y == 0:
-            row = _edge(corners[0], corners[1], corners[2], ink, width, self.heading, self.aside)
-        elif y == height - 1:
-            row = _edge(corners[4], corners[1], corners[5], ink, width, "", self.footnote)
-        else:
-            count, index = self.row_count(), self.top + y - 1
-            inside = self.draw_row(index, width - 2) if index < count else [(" " * (width - 2), "")]
-            side = (corners[3], ink)
-            row = [side, *inside, ("█", ink) if y - 1 in self._thumb(count) else side]
-        return strip(row, self.app.theme, width)
+        count = self.row_count()
+        side, thumb = (corners[3], ink), self._thumb(count)
+        rows = [_edge(corners[0], corners[1], corners[2], ink, width, self.heading, self.aside)]
+        for y in range(height - 2):
+            inside = self.draw_row(self.top + y, width - 2) if self.top + y < count else [(" " * (width - 2), "")]
+            rows.append([side, *inside, ("▐", ink) if y in thumb else side])
+        return [*rows, _edge(corners[4], corners[1], corners[5], ink, width, "", self.footnote)]
 
     def _thumb(self, count: int) -> range:
         view = self.rows_in_view
@@ -95,7 +108,7 @@ class Pane(Widget, can_focus=True):
         row, count = event.y - 1, self.row_count()
         if not 0 <= row < self.rows_in_view:
             return
-        if event.x == self.size.width - 1:
+        if event.x == self.outer_size.width - 1:
             self.scroll_rows(round(row / max(self.rows_in_view - 1, 1) * (count - self.rows_in_view)) - self.top)
         elif self.top + row < count:
             self.click_row(self.top + row)
@@ -122,7 +135,7 @@ class Pane(Widget, can_focus=True):
 
 def _edge(first: str, line: str, last: str, ink: str, width: int, left: Text, right: Text) -> list[Span]:
     room = width - 2
-    head = fit([" ", *spans(left), " "], min(width_of(left) + 2, room), "bold") if left else []
+    head = fit([" ", *spans(left), " "], min(width_of(left) + 2, room), "bold") if width_of(left) else []
     room -= width_of(head)
-    tail = fit([" ", *spans(right), " "], min(width_of(right) + 2, room)) if right and room > 8 else []
+    tail = fit([" ", *spans(right), " "], min(width_of(right) + 2, room)) if width_of(right) and room > 8 else []
     return [(first, ink), *head, (line * (room - width_of(tail)), ink), *tail, (last, ink)]

@@ -23,9 +23,9 @@ class TextPane(Pane):
         self._wrapped_to = 0
 
     def row_count(self) -> int:
-        if not self.size.width:
+        if not self.outer_size.width:
             return 0
-        return self.rows_at(self.size.width)
+        return self.rows_at(self.outer_size.width)
 
     def rows_at(self, pane_width: int) -> int:
         """How many rows the content takes in a pane of this width."""
