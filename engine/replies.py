@@ -5,6 +5,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import JudgeKind, Problem, Shape
@@ -201,9 +202,10 @@ def _between_prose(text: str) -> list[str]:
     return ["\n".join(part) for part in parts]
 
 
-def _defined(code: str) -> list[str]:
+@lru_cache(maxsize=64)
+def _defined(code: str) -> tuple[str, ...]:
     short_lines = "\n".join(line[:400] for line in _STRINGS_AND_COMMENTS.sub("", code).split("\n"))
-    return ["".join(names) for names in _DEFINITION.findall(re.sub(r"(?m)^[ \t]*(?:#|//).*", "", short_lines))]
+    return tuple(map("".join, _DEFINITION.findall(re.sub(r"(?m)^[ \t]*(?:#|//).*", "", short_lines))))
 
 
 def _entry_name(problem: Problem | None, language: Language) -> str:

@@ -17,7 +17,7 @@ from repairlab.engine.model.transport import Transport
 
 _LONGEST_BACKOFF = 60.0
 _LONGEST_RETRY_AFTER = 3600.0
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.1
 _USUAL_REPLY_TOKENS = 500
 
 
@@ -128,7 +128,7 @@ class Model:
         while not (self._halted.is_set() or cancelled()):
             if (left := end - time.monotonic()) <= 0:
                 return
-            self._halted.wait(min(left, 4 * _POLL_SECONDS))
+            self._halted.wait(min(left, _POLL_SECONDS))
         raise Cancelled
 
     def _adapt(self, fault: Fault, request: dict[str, Any], sent: Sequence[Message]) -> bool:

@@ -85,13 +85,25 @@ class Pipeline:
         self._steps.extend(steps)
         self._unjudged.extend(unjudged)
         self._tally.total = len(self._steps) + len(self._unjudged)
-        work = [self._ask_next] * self._model.settings.concurrency + [self._judge_next] * self._judges
-        threads = [threading.Thread(target=self._work, args=(job,), daemon=True) for job in work]
+        concurrency = self._model.settings.concurrency
+        threads: list[threading.Thread] = []
+
+        def start(job: Callable[[], bool], count: int) -> None:
+            for _ in range(count):
+                threads.append(threading.Thread(target=self._work, args=(job,), daemon=True))
+                threads[-1].start()
+
+        # Spare threads keep the model's slots full while others store replies. They wait until the model is known to
+        # answer, so that a bad key costs no further call.
+        spare = concurrency // 4
         try:
-            for thread in threads:
-                thread.start()
+            start(self._ask_next, concurrency)
+            start(self._judge_next, self._judges)
             self._wake()
             while not self._finished.wait(0.2):
+                if spare and self._tally.replies:
+                    start(self._ask_next, spare)
+                    spare = 0
                 on_progress(self._tally)
                 if self._error:
                     break
