@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 
 from repairlab.annotations.importing import spellings
@@ -17,10 +18,11 @@ from repairlab.engine.verdicts import Status, TestResult, Verdict
 # Beside an attempt, a bare `date` is as likely the day that it was generated, so it is not read.
 _PROBLEM_DATES = ("problem_date", "release_date", "contest_date")
 _ABOUT_PROBLEM = ("title", "statement", "difficulty", "problem_number", *_PROBLEM_DATES)
+_DETAILS = ("feedback", "feedback_kind", "origin", "author", "ending", "prompt_tokens", "reply_tokens", "seconds")
 _READ = (
     *("problem", "language", "run", "model", "trial", "round", "arm", "attempt", "parent", "code", "reply"),
-    *("status", "reported_status", "error", "failing", "passed", "total", "feedback", "feedback_kind"),
-    *("feedback_author", "revealed", "origin", "author", "ending", "prompt_tokens", "reply_tokens", "seconds"),
+    *("status", "reported_status", "error", "failing", "passed", "total", "feedback_author", "revealed"),
+    *_DETAILS,
     *_ABOUT_PROBLEM,
 )
 _DERIVED_IN_EXPORT = (
@@ -64,18 +66,18 @@ def _read(record: Record, context: Context) -> Iterator[Item]:
     code = code_of(written, language) if written else extract_code(reply, language)
     if code != written:
         reply = reply or written
-    content = Round(
-        code,
-        _feedback(record, column),
-        reported_verdict(record),
-        exchange_of(reply) if reply else None,
-        record.spelled(_ENDING, "ending") or Ending.COMPLETE,
-        record.integer("prompt_tokens"),
-        record.integer("reply_tokens"),
-        record.number("seconds"),
-        _origin(record),
-        record.word("author"),
-    )
+    content = Round(code, None, reported_verdict(record), exchange_of(reply) if reply else None)
+    if record.has_any(*_DETAILS):
+        content = replace(
+            content,
+            feedback=_feedback(record, column),
+            ending=record.spelled(_ENDING, "ending") or Ending.COMPLETE,
+            prompt_tokens=record.integer("prompt_tokens"),
+            reply_tokens=record.integer("reply_tokens"),
+            seconds=record.number("seconds"),
+            origin=_origin(record),
+            author=record.word("author"),
+        )
     model = record.word(column["model"])
     run = record.word(column["run"]) or model
     chain = Chain(problem, language, (content,), run, model, _name(record, "arm"), record.integer(column["trial"]))

@@ -59,8 +59,13 @@ def _columns(names: tuple[str, ...]) -> Mapping[str, str]:
 
 def has_field(record: Record, *fields: str) -> bool:
     """Whether the record has any of these fields, under any of its names."""
-    columns = columns_of(record)
-    return record.has_any(*(columns.get(field, field) for field in fields))
+    return _has_field(tuple(record.fields), fields)
+
+
+@lru_cache(maxsize=256)
+def _has_field(names: tuple[str, ...], fields: tuple[str, ...]) -> bool:
+    wanted = {field_key(_columns(names).get(field, field)) for field in fields}
+    return not wanted.isdisjoint(map(field_key, names))
 
 
 def note_unused(record: Record, context: Context, fields: frozenset[str]) -> None:

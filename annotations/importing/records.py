@@ -75,7 +75,7 @@ class Record:
 
     def text(self, *names: str) -> str:
         """The text exactly as written, but for its line ends."""
-        if self._keyed.keys().isdisjoint(map(field_key, names)):
+        if len(names) == 1 and field_key(names[0]) not in self._keyed:
             return ""
         return self.parse(as_text, *names) or ""
 
@@ -98,7 +98,7 @@ class Record:
 
     def spelled(self, parse: Callable[[str], T], *names: str) -> T | None:
         """One of a fixed set of words: `record.spelled(Language.parse, "lang")`. `N/A` and the like are empty."""
-        if self._keyed.keys().isdisjoint(map(field_key, names)):
+        if len(names) == 1 and field_key(names[0]) not in self._keyed:
             return None
         return self.parse(lambda value: None if spellings.is_blank(value) else parse(as_text(value).strip()), *names)
 
