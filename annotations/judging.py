@@ -1,5 +1,6 @@
 """Judges the attempts of a study that have no verdict on their problem's current tests."""
 
+import itertools
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
@@ -69,9 +70,9 @@ def judge_study(
     unjudged, _ = condition(study, Filter(needs_verdict=True, trial_fixes=True))
     where += f" AND ({unjudged} OR s.kind IN ({', '.join('?' * len(again))}))"
     parameters += again
-    by_problem = f"SELECT problem, count(*) FROM attempt_state AS s WHERE {where} GROUP BY problem ORDER BY kind, 1"
+    by_problem = f"SELECT kind, problem, count(*) FROM attempt_state AS s WHERE {where} GROUP BY problem ORDER BY 1, 2"
     counts = study.query(by_problem, parameters).fetchall()
-    total = sum(count for _, count in counts)
+    total = sum(count for _, _, count in counts)
     summary = Summary()
     unsaved: list[tuple[_Waiting, Verdict]] = []
     saved_at = time.monotonic()
@@ -93,8 +94,8 @@ def judge_study(
         if progress:
             progress(summary.statuses.total(), total)
 
-    def answers() -> Iterator[tuple[list[_Waiting], Answer]]:
-        for problem_id, _ in counts:
+    def answers(problem_ids: list[str]) -> Iterator[tuple[list[_Waiting], Answer]]:
+        for problem_id in problem_ids:
             problem = get_problem(study, problem_id)
             known = {} if problem.kind in again else _known_verdicts(study, problem_id, problem.fingerprint)
             for (language, code), attempts in _waiting(study, problem_id, where, parameters).items():
@@ -108,8 +109,10 @@ def judge_study(
     if total:
         save()  # a study that cannot be written to is refused before any work is done
     try:
-        for attempts, verdict in panel.judge_all(answers()):
-            record(attempts, verdict)
+        # Kind by kind, so that where code cannot be run, the misuse check, which runs none, is still done.
+        for _, rows in itertools.groupby(counts, key=lambda row: row["kind"]):
+            for attempts, verdict in panel.judge_all(answers([row["problem"] for row in rows])):
+                record(attempts, verdict)
     finally:
         if unsaved:
             save()

@@ -4,7 +4,7 @@ import importlib
 import os
 import threading
 from collections import OrderedDict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
 from typing import Self, TypeVar
@@ -75,7 +75,7 @@ class Panel:
 
         def submit_all() -> None:
             while batches:
-                self._pool.submit(self._work, *batches.popitem())
+                self._submit(*batches.popitem())
 
         def next_finished() -> tuple[Tag, Verdict]:
             tag, future = finished.get()
@@ -96,7 +96,7 @@ class Panel:
                 if new:
                     batches.setdefault(kind, []).append((key, answer, future))
                     if len(batches[kind]) >= batch_size:
-                        self._pool.submit(self._work, kind, batches.pop(kind))
+                        self._submit(kind, batches.pop(kind))
                 while waiting >= window or not finished.empty():
                     if finished.empty():
                         submit_all()
@@ -123,10 +123,17 @@ class Panel:
             future = self._underway[key] = Future()
             return future, True
 
-    def _work(self, kind: JudgeKind, batch: _Batch) -> None:
-        results: Sequence[Verdict | Exception]
+    def _submit(self, kind: JudgeKind, batch: _Batch) -> None:
         try:
-            results = self._judges[kind].judge([answer for _, answer, _ in batch])
+            self._pool.submit(self._work, kind, batch)
+        except RuntimeError:  # the panel is closed
+            for _, _, future in batch:
+                future.cancel()
+
+    def _work(self, kind: JudgeKind, batch: _Batch) -> None:
+        results: list[Verdict | Exception]
+        try:
+            results = [*self._judges[kind].judge([answer for _, answer, _ in batch])]
         except Exception as error:  # noqa: BLE001 (raised again in the thread that waits for it)
             results = [error] * len(batch)
         for (key, _, future), result in zip(batch, results, strict=True):

@@ -43,7 +43,7 @@ class Connection:
             self._process = subprocess.Popen(
                 [*PYTHON, "-m", "warden", *SYSTEM_PATHS],
                 env={**PYTHON_ENVIRONMENT, "PYTHONPATH": str(Path(__file__).parent)},
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 cwd="/",

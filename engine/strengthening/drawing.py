@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from repairlab.engine.constraints import Constraints, read_constraints
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.judges.execution.bench import as_test, outputs
 from repairlab.engine.judges.execution.grading import as_text, grade
@@ -17,7 +18,6 @@ from repairlab.engine.languages import Language
 from repairlab.engine.languages.python.toolchain import Surroundings
 from repairlab.engine.languages.toolchain import Outcome
 from repairlab.engine.problems import CheckerKind, JudgeKind, Limits, Problem, Shape, Signature, Test
-from repairlab.engine.strengthening.constraints import Constraints, read_constraints
 from repairlab.engine.verdicts import Status
 
 _DRIVER = Path(__file__).with_name("driver.py")
@@ -75,8 +75,9 @@ def draw_tests(
         outcome.value is False or outcome.failure for outcome in _run(runner, script, "_valid", [[g] for g in given])
     ):
         raise Unfit("The script's valid() rejects one of the problem's own examples.")
-    parameters = signature.parameters if signature.shape is Shape.FUNCTION else ()
-    constraints = read_constraints(problem.statement, parameters, given if parameters else ())
+    # Only a function's arguments have the names that constraints speak of.
+    named = signature if signature.shape is Shape.FUNCTION else Signature(signature.shape)
+    constraints = read_constraints(problem.statement, named, given if named.parameters else [])
 
     draws = count * _DRAWS_PER_TEST
     seeds = [[seed * 1_000_003 + number, signature.shape is Shape.ASSERTS] for number in range(draws)]

@@ -66,7 +66,7 @@ class Bench:
     def compare(self, problem: Problem, language: Language, code: str, text: str) -> Comparison:
         own = self.try_input(problem, language, code, text)
         human = problem.reference(language)
-        reference = human and self.try_input(problem, human.language, human.code, text)
+        reference = self.try_input(problem, human.language, human.code, text) if human else None
         if own.status is not Status.ACCEPTED:
             return Comparison(own, reference)
         if not reference or reference.status is not Status.ACCEPTED:

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -61,8 +62,10 @@ def typed_input(signature: Signature, text: str) -> str:
     readings, reason = [], "it is neither JSON nor a list of values"
     with suppress(ValueError, RecursionError):
         readings.append(json.loads(text))
-    with suppress(SyntaxError, ValueError, TypeError, RecursionError):
-        readings.append(_arguments(signature, text))
+    one_a_line = ", ".join(line.rstrip(", ") for line in text.splitlines() if line.strip())
+    for listed in dict.fromkeys((text, one_a_line)):
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError):
+            readings.append(_arguments(signature, listed))
     for reading in readings:
         try:
             written = json.dumps(reading, ensure_ascii=False, separators=(",", ":"))
@@ -89,11 +92,8 @@ def _typed_call(name: str, text: str) -> str:
 
 
 def _arguments(signature: Signature, text: str) -> list[Any]:
-    try:
+    with warnings.catch_warnings(action="ignore"):
         call = ast.parse(f"f({text})", mode="eval").body
-    except SyntaxError:
-        lines = (line.rstrip(", ") for line in text.splitlines() if line.strip())
-        call = ast.parse(f"f({', '.join(lines)})", mode="eval").body
     if not isinstance(call, ast.Call):
         raise ValueError
     named = {keyword.arg: keyword.value for keyword in call.keywords}

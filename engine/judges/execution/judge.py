@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from repairlab.engine.errors import CannotJudge
 from repairlab.engine.judges.execution.grading import Graded, Grading, grade
 from repairlab.engine.judges.execution.runner import Runner
 from repairlab.engine.judges.interface import Answer
@@ -44,6 +45,10 @@ def judge_answer(runner: Runner, answer: Answer) -> Verdict:
         verdict = Verdict(Status.UNDECIDED, message=str(error))
     except (ToolchainError, SandboxError) as error:
         verdict = Verdict(Status.JUDGE_ERROR, message=str(error))
+    except CannotJudge:
+        raise
+    except Exception as error:  # noqa: BLE001 (one answer that trips the judge must not stop the thousands after it)
+        verdict = Verdict(Status.JUDGE_ERROR, message=f"The judge failed with {type(error).__name__}: {error}")
     return replace(verdict, fingerprint=answer.problem.fingerprint, toolchain=version)
 
 

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 from . import libc
-from .launch import MOST_DESCRIPTORS, Job, launch, set_limit
+from .launch import MOST_DESCRIPTORS, Job, launch, remove_warm_folder, set_limit
 from .watch import Watch
 
 _STACK_BYTES = 1 << 30
@@ -48,3 +48,4 @@ def serve() -> None:
 
 reserve_stack()
 serve()
+remove_warm_folder()

@@ -9,6 +9,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import NoReturn
 
@@ -44,6 +45,13 @@ def launch(job: Job, streams: list[int], system_paths: list[str]) -> tuple[int, 
     for descriptor in streams if job.bubblewrap or job.warm else (*streams, rules):
         os.close(descriptor)
     return pid, ours
+
+
+def remove_warm_folder() -> None:
+    """For when repairlab was killed before it could."""
+    for folder in _warm_rules:
+        with suppress(OSError):
+            os.rmdir(folder)
 
 
 def set_limit(kind: int, value: int) -> None:
@@ -91,7 +99,7 @@ def _become(
     set_limit(resource.RLIMIT_CPU, int(min(job.cpu_seconds, 2**30)) + 2)
     set_limit(resource.RLIMIT_FSIZE, job.disk_mb << 20)
     set_limit(resource.RLIMIT_STACK, job.stack_mb << 20)
-    if job.processes > 1:
+    if job.processes > 1 and seccomp.can_report_forks():
         libc.prctl(libc.SET_NO_NEW_PRIVS, 1)
         listener = seccomp.report_forks()
         socket.send_fds(report, [b"listener"], [listener])

@@ -128,6 +128,13 @@ def install(program: bytes, listen: bool = False) -> int:
     return syscall(_SECCOMP, 1, 8 if listen else 0, struct.pack("H6x", len(program) // 8) + address)
 
 
+@functools.cache
+def can_report_forks() -> bool:
+    """From Linux 5.5. On an older kernel, processes are only counted from time to time."""
+    major, minor = os.uname().release.split(".")[:2]
+    return (int(major), int(minor.partition("-")[0])) >= (5, 5)
+
+
 def report_forks() -> int:
     """Make each new process wait for `permit`, and return the descriptor that announces it."""
     rules = dict.fromkeys(_numbers(_FORKS), _return(_NOTIFY))

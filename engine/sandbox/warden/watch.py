@@ -12,6 +12,7 @@ from . import seccomp
 from .launch import Job
 
 _POLL_MILLISECONDS = 25
+_HAS_EXITED = os.WEXITED | os.WNOHANG | os.WNOWAIT
 _THREADS = 512
 _FILES = 2000
 _BUBBLEWRAP_PROCESSES = 2
@@ -22,6 +23,7 @@ _PAGE_MB = os.sysconf("SC_PAGE_SIZE") / 2**20
 class Watch:
     def __init__(self, job: Job, pid: int) -> None:
         self._job, self._pid = job, pid
+        self._most_processes = job.processes + (_BUBBLEWRAP_PROCESSES if job.bubblewrap else 0)
         self._started = self._sampled = time.monotonic()
         self._cpu = self._memory = self._idle = 0.0
 
@@ -29,13 +31,13 @@ class Watch:
         """Return why it could not start, its return code, the limit it exceeded, its CPU seconds and its peak MB."""
         job = self._job
         failure, exceeded, listener = "", None, -1
-        forks = job.processes - 1 + (_BUBBLEWRAP_PROCESSES if job.bubblewrap else 0)
-        exited = os.pidfd_open(self._pid)
+        forks = self._most_processes - 1
+        exited = _exit_notice(self._pid)
         poller = select.poll()
         for descriptor in (exited, host.fileno()):
             poller.register(descriptor, select.POLLIN)
         try:
-            if job.processes > 1:
+            if job.processes > 1 and seccomp.can_report_forks():
                 message, descriptors, _, _ = socket.recv_fds(report, 4096, 1)
                 if descriptors:
                     listener = descriptors[0]
@@ -44,7 +46,7 @@ class Watch:
                     failure = message.decode()
             while not exceeded:
                 events = dict(poller.poll(_POLL_MILLISECONDS))
-                if exited in events:
+                if exited in events or (not events and os.waitid(os.P_PID, self._pid, _HAS_EXITED)):
                     break
                 if host.fileno() in events:
                     if host.recv(16) != b"usage":
@@ -89,14 +91,15 @@ class Watch:
         return returncode
 
     def _sample(self) -> str | None:
-        cpu, memory, threads, runnable = 0.0, 0.0, 0, False
+        cpu, memory, processes, threads, runnable = 0.0, 0.0, 0, 0, False
         pending = _children(os.getpid(), os.getpid()) or [self._pid]
-        while pending:
+        while pending and processes <= self._most_processes:
             pid = pending.pop()
             with suppress(OSError, IndexError):  # it has just ended
                 fields = _stat(f"/proc/{pid}/stat")
                 cpu += sum(map(int, fields[11:15])) / _TICKS
                 memory += int(fields[21]) * _PAGE_MB
+                processes += 1
                 threads += int(fields[17])
                 runnable |= fields[0] in b"RD"
                 if runnable and self._job.processes == 1 and not self._job.bubblewrap:
@@ -110,7 +113,7 @@ class Watch:
         self._sampled, self._cpu, self._memory = now, max(self._cpu, cpu), max(self._memory, memory)
         if self._idle > self._job.idle_seconds or now - self._started > self._job.wall_seconds:
             return "wall"
-        if threads > _THREADS:
+        if threads > _THREADS or processes > self._most_processes:
             return "processes"
         return "disk" if _overfull(self._job.folder, self._job.disk_mb << 20) else self._overspent()
 
@@ -118,6 +121,14 @@ class Watch:
         if self._memory > self._job.memory_mb:
             return "memory"
         return "cpu" if self._cpu > self._job.cpu_seconds else None
+
+
+def _exit_notice(pid: int) -> int:
+    """A descriptor that becomes readable when the process exits; before Linux 5.3, one that never does."""
+    try:
+        return os.pidfd_open(pid)
+    except (AttributeError, OSError):
+        return os.eventfd(0)
 
 
 def _stat(path: str) -> list[bytes]:

@@ -117,6 +117,7 @@ def _run(session: Session) -> None:
         exec(code, namespace)
     except BaseException as error:  # noqa: BLE001 (whatever the answer raises is its result)
         return session.end(**session.explain(error))
+    session.loaded()
     return (run_script if request.shape == "asserts" else run_calls)(session, namespace)
 
 

@@ -19,7 +19,7 @@ def run_calls(session: Session, namespace: Namespace) -> None:
         given = _loads(text)
         session.begin()
         try:
-            record = {"value": drive(session, namespace, given)}
+            record: dict[str, Any] = {"value": drive(session, namespace, given)}
         except BaseException as error:  # noqa: BLE001 (whatever the answer raises is its result)
             record = session.explain(error)
         session.end(**record)
@@ -30,8 +30,8 @@ def run_calls(session: Session, namespace: Namespace) -> None:
 def _drive_function(session: Session, namespace: Namespace, given: list[Any]) -> Any:
     request = session.request
     owner = namespace.get("Solution")
-    if owner is not None and hasattr(owner, request.name):
-        function = getattr(owner(), request.name)
+    if owner is not None and (name := _method_name(owner, request.name)):
+        function = getattr(owner(), name)
     elif _defined(session, namespace, request.name):
         function = namespace[request.name]
     else:
@@ -60,10 +60,18 @@ def _drive_class(session: Session, namespace: Namespace, given: list[Any]) -> li
     results = [None]
     for method_name, values in zip(names[1:], calls[1:], strict=True):
         method = getattr(instance, method_name)
-        kinds, returns = _types(method, *request.methods.get(method_name, ((), "any")), len(values))
+        declared, returns = request.methods.get(method_name, ((), "any"))
+        kinds, returns = _types(method, declared, returns, len(values))
         result = method(*_arguments(values, kinds, namespace))
         results.append(None if returns == "void" else plain(result, returns))
     return results
+
+
+def _method_name(owner: object, name: str) -> str | None:
+    """LeetCode has changed the capitals of some names since answers to them were collected."""
+    if hasattr(owner, name):
+        return name
+    return next((other for other in dir(owner) if other.lower() == name.lower()), None)
 
 
 def _defined(session: Session, namespace: Namespace, name: str) -> bool:

@@ -30,6 +30,7 @@ _BUILTINS = """abs all any bin bool bytes chr complex dict divmod enumerate filt
     tuple type zip Exception ArithmeticError AssertionError IndexError KeyError StopIteration TypeError ValueError
     ZeroDivisionError"""
 _SPECIAL_NAMES = {"__name__", "__doc__", "__probe__", "__check__"}
+_SPECIAL_NAMES |= {"__module__", "__qualname__", "__firstlineno__", "__static_attributes__"}  # set by any class
 _PROBE_METHODS = {"at", "call", "equal", "holds"}
 
 

@@ -72,6 +72,10 @@ class Session:
         if self.request.trace:
             sys.settrace(self._trace)
 
+    def loaded(self) -> None:
+        """The lines that loading the answer ran belong to no test."""
+        self._lines.clear()
+
     def end(self, **record: Any) -> None:
         if self._stdout and not self._stdout.closed:
             self._stdout.flush()

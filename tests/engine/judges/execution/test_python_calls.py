@@ -40,6 +40,7 @@ def test_each_type_goes_in_and_comes_out(judge, types, returns, given, expected,
     "code",
     [
         "def f(renamed): return renamed * 2",
+        "class Solution:\n    def F(self, n): return n * 2",
         "def f(n: Optional[int]) -> List[int]: return sum(Counter([n, n]).elements())",
         "def f(n): return pow(n * 2, 1, 10**9 + 7)",
         "def f(n): return n * (bisect([1], 1) + bisect.bisect_left([0], 1))",

@@ -1,6 +1,9 @@
 import pytest
 
+from repairlab.engine.judges.execution.judge import obstacle
+from repairlab.engine.judges.interface import Answer
 from repairlab.engine.languages import Language
+from repairlab.engine.languages.python.harness.inert import is_inert
 from repairlab.engine.problems import Limits
 from repairlab.engine.verdicts import Status
 from tests.engine.judges.execution.problems import script
@@ -138,6 +141,67 @@ def test_a_script_that_tests_nothing_decides_nothing(judge, source):
     assert judge(script(source), RIGHT).status is Status.UNDECIDED
 
 
-def test_a_script_cannot_test_another_language(judge):
-    verdict = judge(script(CHECK), "int f(int n) { return 2 * n; }", Language.C)
-    assert verdict.status is Status.UNDECIDED or "install" in verdict.message
+def test_a_script_cannot_test_another_language():
+    assert "cannot test C" in obstacle(Answer(script(CHECK), Language.C, "int f(int n) { return 2 * n; }"))
+
+
+@pytest.mark.parametrize(
+    "vandal",
+    [
+        "import math\nmath.sqrt = abs",
+        "import math\nsetattr(math, 'sqrt', abs)",
+        "import math\nvars(math).update(sqrt=abs)",
+        "import math\nmath.__dict__.update(sqrt=abs)",
+        "import sys\nsys.modules['math'].__dict__.clear()",
+    ],
+)
+def test_one_answer_cannot_change_the_next_ones_verdict(judge, vandal):
+    assert judge(script(CHECK), f"{vandal}\n{RIGHT}").status is Status.ACCEPTED
+    assert judge(script(CHECK), "import math\ndef f(n): return math.sqrt(4 * n * n)").status is Status.ACCEPTED
+
+
+def test_one_answer_does_not_see_the_last_ones_names_or_memory(judge):
+    large = judge(script(CHECK), f"kept = list(range(2_000_000))\n{RIGHT}")
+    after = judge(script(CHECK), "def f(n): return kept and n * 2")
+    assert after.message.startswith("NameError")
+    assert after.memory_mb < large.memory_mb / 2
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        ("return sum(range(10**10))", Status.TIME_LIMIT),
+        ("return len(['x' * 2**20 + str(i) for i in range(600)])", Status.MEMORY_LIMIT),
+        ("return f(n) + 1", Status.RUNTIME_ERROR),
+        ("while True: print('x' * 1000)", Status.RUNTIME_ERROR),
+    ],
+)
+def test_limits_hold_in_a_shared_interpreter(judge, body, status):
+    limits = Limits(0.1 if status is Status.TIME_LIMIT else 5, 300)
+    verdict = judge(script(CHECK, limits=limits), f"def f(n):\n    if n == 1: return 2\n    {body}")
+    assert (verdict.status, verdict.passed) == (status, 1)
+    assert judge(script(CHECK, limits=limits), RIGHT).status is Status.ACCEPTED
+
+
+@pytest.mark.parametrize(
+    ("code", "inert"),
+    [
+        ("from typing import *\nimport re\ndef f(a: List[str]): return sorted(re.findall('x', a[0].lower()))", True),
+        (
+            "from collections import *\nclass A:\n    'Text.'\n    def f(self): return Counter('a').most_common()",
+            True,
+        ),
+        ("def f(a):\n    def g(): a.b = 1", False),
+        ("import os", False),
+        ("from random import _os", False),
+        ("from typing import *\nget_type_hints(len)", False),
+        ("from functools import *\nupdate_wrapper(len, abs)", False),
+        ("x = (n for n in []).gi_frame", False),
+        ("eval('1')", False),
+        ("__builtins__['len'] = 1", False),
+        ("class A:\n    def __del__(self): pass", False),
+        ("match 1:\n    case int(__class__=c): pass", False),
+    ],
+)
+def test_only_code_that_leaves_no_trace_is_inert(code, inert):
+    assert is_inert(compile(code, "answer", "exec")) is inert
