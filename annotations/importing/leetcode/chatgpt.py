@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
 from repairlab.annotations.importing.leetcode.examples import Example, example_tests
-from repairlab.annotations.importing.leetcode.solutions import solution_signature, without_language_name
+from repairlab.annotations.importing.leetcode.solutions import answer_round, solution_signature
 from repairlab.annotations.importing.leetcode.wording import infer_checker
 from repairlab.annotations.importing.records import Record
 from repairlab.annotations.store.problems import Rank
@@ -27,16 +27,17 @@ _KINDS = {
 def _read(record: Record, context: Context) -> Iterator[Item]:
     number, slug = _NAME.findall(record.required("name"))[0]
     language = context.language()
-    code = without_language_name(record.text("generated_code"))
     reported = _verdict(record.boolean("is_pass"), record.word("error"), record.word("error_info"))
-    rounds: tuple[Round, ...] = (Round(code, reported=reported),)
+    rounds: tuple[Round, ...]
     if record.has("original_generated_code"):
         error = record.word("original_error")
-        first = Round(
-            without_language_name(record.text("original_generated_code")),
-            reported=_verdict(not error, error, record.word("original_error_info")),
+        original = _verdict(not error, error, record.word("original_error_info"))
+        rounds = (
+            answer_round(record.text("original_generated_code"), language, original),
+            answer_round(record.text("generated_code"), language, reported, Feedback(FeedbackKind.IMPORTED)),
         )
-        rounds = (first, Round(code, Feedback(FeedbackKind.IMPORTED), reported))
+    else:
+        rounds = (answer_round(record.text("generated_code"), language, reported),)
     yield _problem(slug, int(number) if number else None, record.text("test_cases"), rounds[0].code, language)
     arm = re.sub(r"(?i)^.*repair[-_ ]+(?=.)", "", context.stem)
     yield Chain(slug, language, rounds, run=CHATGPT.name, model="chatgpt", arm=arm)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from repairlab.annotations.importing import spellings
-from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item
 from repairlab.annotations.importing.leetcode import values
 from repairlab.annotations.importing.leetcode.examples import example_tests, find_examples
-from repairlab.annotations.importing.leetcode.solutions import solution_signature, without_language_name
+from repairlab.annotations.importing.leetcode.solutions import answer_round, solution_signature
 from repairlab.annotations.importing.leetcode.statement import from_flattened
 from repairlab.annotations.importing.leetcode.wording import infer_checker
 from repairlab.annotations.importing.records import Record
@@ -17,6 +17,7 @@ from repairlab.engine.problems import Problem, Reference, Test
 from repairlab.engine.verdicts import Status, TestResult, Verdict
 
 _SHOWN_CHARACTERS = 2000
+_MARKS = {Language.PYTHON: r"(?m)^\s+def \w+\(self\b", Language.CPP: r"(?m)^\s*public:"}
 
 
 def _read(record: Record, context: Context) -> Iterator[Item]:
@@ -33,8 +34,8 @@ def _read(record: Record, context: Context) -> Iterator[Item]:
     reported = _verdict(reply, test)
     if reported is None:
         context.note("LeetCode had not finished judging an answer, so it has no reported verdict.")
-    code = without_language_name(record.text("completed_code"))
-    yield Chain(slug, language, (Round(code, reported=reported),), run=GPT4.name, model="gpt-4")
+    answer = answer_round(record.text("completed_code"), language, reported)
+    yield Chain(slug, language, (answer,), run=GPT4.name, model="gpt-4")
 
 
 def _problem(slug: str, record: Record, language: Language) -> Problem:
@@ -45,6 +46,8 @@ def _problem(slug: str, record: Record, language: Language) -> Problem:
         parts.append(f"Constraints:\n{constraints}")
     statement = from_flattened("\n".join(parts))
     solution = record.text("oracle_code")
+    # A few human solutions are filed under another language than their own.
+    language = next((own for own, mark in _MARKS.items() if re.search(mark, solution)), language)
     examples = find_examples("\n".join(worked).replace("\xa0", " "))
     signature = solution_signature(solution, language, examples)
     return Problem(

@@ -1,19 +1,26 @@
 """What the files of generations share: they describe a problem only by examples and by somebody's solution."""
 
-import re
 from collections.abc import Sequence
 
+from repairlab.annotations.importing.interface import Round
 from repairlab.annotations.importing.leetcode import values
 from repairlab.annotations.importing.leetcode.examples import Example
 from repairlab.annotations.importing.leetcode.starter import declared_signature
+from repairlab.engine.attempts import Exchange, Feedback
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import Signature
+from repairlab.engine.replies import extract_code
 from repairlab.engine.value_types import nesting
+from repairlab.engine.verdicts import Verdict
 
 
-def without_language_name(code: str) -> str:
-    """Some answers were cut out of their fence with the name of the language still on top."""
-    return re.sub(r"(?i)\A\s*(?:python3?|java|cpp|c\+\+|javascript)[ \t]*\n", "", code)
+def answer_round(text: str, language: Language, reported: Verdict | None, feedback: Feedback | None = None) -> Round:
+    """A few answers still have the language's name or some prose around the code. The others stay exactly as they
+    are, so that the line numbers in a reported error hold."""
+    code = extract_code(text, language)
+    if code.strip() in ("", text.strip()):
+        return Round(text, feedback, reported)
+    return Round(code, feedback, reported, Exchange(reply=text))
 
 
 def solution_signature(code: str, language: Language, examples: Sequence[Example]) -> Signature | None:

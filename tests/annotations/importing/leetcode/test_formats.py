@@ -182,7 +182,7 @@ def test_sources_enrich_one_problem_in_any_order(tmp_path):
 
 def test_chatgpt_answers_bring_enough_to_be_judged_alone(study, bring):
     bring([chatgpt("python\n" + SOLUTION)], "python.json")
-    assert [attempt.code for attempt in study.attempts()] == [SOLUTION]
+    assert [attempt.code.strip() for attempt in study.attempts()] == [SOLUTION.strip()]
     assert study.problem("weigh-crates").signature.name == "weigh"
     assert cases(study) == {"[[1,2]]": ("3", False)}
 
@@ -215,6 +215,11 @@ def test_leetcodes_reply_is_evidence_and_a_hidden_test(study, bring):
     assert (verdict.failing.input, verdict.failing.expected, verdict.failing.actual) == ("[[8,9]]", "17", "3")
     assert cases(study)["[[8,9]]"] == ("17", True)
     assert study.problem("weigh-crates").date is None
+
+
+def test_a_human_solution_keeps_its_own_language_whatever_file_it_is_in(study, bring):
+    bring([gpt4(state="STARTED")], "java.json")
+    assert [reference.language for reference in study.problem("weigh-crates").references] == [Language.PYTHON]
 
 
 def test_an_unfinished_reply_has_no_verdict_and_a_cut_case_is_no_test(study, bring):
