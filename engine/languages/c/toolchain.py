@@ -11,7 +11,6 @@ from repairlab.engine.languages.native.gcc import Gcc
 from repairlab.engine.languages.toolchain import Toolchain, ToolchainError, Unsupported
 from repairlab.engine.sandbox import Sandbox
 
-UTHASH_FOLDERS = (Path("/usr/include"), Path("/usr/local/include"))
 _SPELLINGS = {"long": "long long", "string": "char*", "ListNode": "struct ListNode*", "TreeNode": "struct TreeNode*"}
 
 
@@ -52,10 +51,14 @@ def _check_types(plan: Plan) -> None:
             raise Unsupported(f"C has no convention for passing {type}.")
 
 
+def _find_uthash() -> bool:
+    return any(Path(folder, "uthash.h").exists() for folder in ("/usr/include", "/usr/local/include"))
+
+
 def _needs_uthash(code: str) -> bool:
     if not re.search(r"\bUT_hash_handle\b", code) or re.search(r"\}\s*UT_hash_handle\b", code):
         return False
-    if not any((folder / "uthash.h").exists() for folder in UTHASH_FOLDERS):
+    if not _find_uthash():
         raise ToolchainError("The answer uses uthash, which LeetCode provides. Install it: `apt install uthash-dev`.")
     return True
 

@@ -13,8 +13,11 @@ from repairlab.engine.languages.driver.loop import Loop, Program
 from repairlab.engine.languages.driver.messages import Rejected
 from repairlab.engine.languages.driver.plan import Plan
 from repairlab.engine.languages.toolchain import Execution, ToolchainError
-from repairlab.engine.problems import Limits, Shape, Signature
+from repairlab.engine.problems import Limits, Parameter, Shape, Signature
 from repairlab.engine.sandbox import Sandbox
+from repairlab.engine.verdicts import Status
+
+_ADD = Signature(Shape.FUNCTION, "add", (Parameter("a", "int"), Parameter("b", "int")), "int")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,19 @@ class Driver(ABC):
     def build(self, job: Job) -> Program:
         """Compile the answer in its folder, or raise `Rejected`."""
 
+    @abstractmethod
+    def sample(self) -> str: ...
+
     def run(self, code: str, signature: Signature, inputs: Sequence[str], limits: Limits) -> Execution:
+        execution = self._run(code, signature, inputs, limits)
+        # A broken toolchain looks like an answer that fails at once, and at none of its own lines.
+        if _unplaced_failure(execution) and (
+            cause := _unplaced_failure(self._run(self.sample(), _ADD, ["[1,2]"], Limits()))
+        ):
+            raise ToolchainError(f"The toolchain fails on a right answer too. Run `repairlab doctor`. {cause}")
+        return execution
+
+    def _run(self, code: str, signature: Signature, inputs: Sequence[str], limits: Limits) -> Execution:
         stdio = signature.shape is Shape.STDIO
         plan = Plan.of(signature, list(inputs)) if inputs and not stdio else None
         # Line numbers must agree with the compilers', and a lone surrogate cannot be written to a file.
@@ -51,6 +66,13 @@ class Driver(ABC):
 
     def close(self) -> None:  # noqa: B027 - most toolchains keep nothing running
         pass
+
+
+def _unplaced_failure(execution: Execution) -> str:
+    if execution.compile_error:
+        return "" if execution.error_line else execution.compile_error
+    first = next(iter(execution.outcomes), None)
+    return first.error if first and first.failure is not Status.TIME_LIMIT and not first.error_line else ""
 
 
 @dataclass(frozen=True)

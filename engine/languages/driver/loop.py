@@ -27,6 +27,8 @@ from repairlab.engine.verdicts import Status
 _REPLY = re.compile(rb"\x1erepairlab (ready|result|failed|unfit|rejected) (\d{1,18}) (.*)\n")
 _STARTING_SECONDS = 0.6
 _LIMITS = (Status.TIME_LIMIT, Status.MEMORY_LIMIT)
+_SLOW = re.compile(r"stack-overflow|StackOverflowError|Maximum call stack|Output limit exceeded")
+_MOST_SLOW = 3
 _OUT_OF_TIME = Outcome(failure=Status.TIME_LIMIT, error="Time limit exceeded.")
 
 
@@ -61,7 +63,7 @@ class Loop:
         while len(outcomes) < len(plan.lines):
             for outcome in self._one_process(plan, plan.lines[len(outcomes) :]):
                 outcomes.append(outcome)
-                if outcome.failure in _LIMITS:
+                if _should_stop(outcomes):
                     return self._execution(outcomes)
         return self._execution(outcomes)
 
@@ -76,7 +78,7 @@ class Loop:
             else:
                 outcome = replace(self._explain(done), printed=_printed(done.stdout))
             outcomes.append(replace(outcome, cpu_seconds=done.cpu_seconds))
-            if outcome.failure in _LIMITS:
+            if _should_stop(outcomes):
                 break
         return self._execution(outcomes)
 
@@ -147,6 +149,13 @@ class Loop:
         ):
             return outcome
         return Outcome(failure=failure_of(done), error=done.ending)
+
+
+def _should_stop(outcomes: list[Outcome]) -> bool:
+    """Some failures take seconds each, and a problem may have a hundred tests."""
+    if not outcomes[-1].failure:
+        return False
+    return outcomes[-1].failure in _LIMITS or sum(bool(_SLOW.search(each.error)) for each in outcomes) >= _MOST_SLOW
 
 
 def _error(message: str) -> Outcome:

@@ -122,5 +122,5 @@ def _called(test: object, constructor: int, arities: dict[str, int]) -> set[str]
         case [[_, *names], [list(first), *rest]] if len(first) == constructor and len(names) == len(rest):
             calls = zip(names, rest, strict=True)
             if all(isinstance(n, str) and isinstance(a, list) and arities.get(n) == len(a) for n, a in calls):
-                return set(names)
+                return set(map(str, names))
     raise Unsupported("A test's calls do not match the class's constructor and methods.")

@@ -13,7 +13,6 @@ from repairlab.engine.languages.toolchain import Outcome, Toolchain, ToolchainEr
 from repairlab.engine.sandbox import Budget, Sandbox
 from repairlab.engine.verdicts import Status
 
-LODASH_FOLDERS = (Path("/usr/share/nodejs"), Path("/usr/local/lib/node_modules"))
 _HARNESS = Path(__file__).resolve().parent / "harness"
 _STACK_MB = 128
 _NODE_MB = 256
@@ -35,10 +34,16 @@ class JavaScript(Driver):
 
     def build(self, job: Job) -> Program:
         (job.folder / "solution.js").write_text(job.code, encoding="utf-8")
-        lodash = _lodash(self._node) if _uses_lodash(job.code) else []
+        lodash = [_lodash(self._node)] if _uses_lodash(job.code) else []
         options = [f"--stack-size={_STACK_MB * 1024}", f"--max-old-space-size={job.limits.memory_mb}"]
         # One thread, so that CPU time is the answer's and not that of background compilers and collectors.
-        argv = [self._node.path, *options, "--single-threaded", "--v8-pool-size=1", _HARNESS / "runner.js"]
+        argv: list[str | Path] = [
+            self._node.path,
+            *options,
+            "--single-threaded",
+            "--v8-pool-size=1",
+            _HARNESS / "runner.js",
+        ]
         readable = [_HARNESS, *self._node.readable, *lodash]
         # node gives up on an OpenSSL configuration that it may not read.
         env = {"OPENSSL_CONF": os.devnull}
@@ -60,10 +65,14 @@ def _uses_lodash(code: str) -> bool:
     return bool(re.search(r"(?<![\w$.])_\s*(?:\.\s*\w+\s*)?\(", bare)) and not re.search(r"(?<![\w$.])_\s*=[^=>]", bare)
 
 
-def _lodash(node: Tool) -> list[Path]:
-    for folder in (node.path.parent.parent / "lib" / "node_modules", *LODASH_FOLDERS):
-        if (library := folder / "lodash" / "lodash.js").exists():
-            return [library.resolve()]
+def _find_lodash(node: Tool) -> Path | None:
+    folders = (node.path.parent.parent / "lib" / "node_modules", "/usr/local/lib/node_modules", "/usr/share/nodejs")
+    return next((file.resolve() for folder in folders if (file := Path(folder, "lodash", "lodash.js")).exists()), None)
+
+
+def _lodash(node: Tool) -> Path:
+    if library := _find_lodash(node):
+        return library
     raise ToolchainError("The answer uses lodash, which LeetCode provides. Install it: `npm install -g lodash`.")
 
 

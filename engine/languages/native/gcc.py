@@ -12,7 +12,8 @@ from repairlab.engine.languages.driver.loop import Program
 from repairlab.engine.languages.driver.messages import Rejected, rejection
 from repairlab.engine.languages.driver.plan import Plan
 from repairlab.engine.languages.native import reports
-from repairlab.engine.languages.toolchain import ToolchainError
+from repairlab.engine.languages.native.symbols import Symbols
+from repairlab.engine.languages.toolchain import Outcome, ToolchainError
 from repairlab.engine.sandbox import Budget, Completed, Exceeded
 
 if TYPE_CHECKING:
@@ -22,7 +23,8 @@ _HERE = Path(__file__).parent
 _COMPILING = Budget(cpu_seconds=30, idle_seconds=30, memory_mb=2048, stack_mb=64, processes=16, output_bytes=4 << 20)
 _PREBUILDING = Budget(cpu_seconds=300, idle_seconds=60, memory_mb=4096, stack_mb=64, processes=16, disk_mb=1024)
 # Not position-independent, since older sanitizers crash at random in such programs where addresses have more entropy.
-_COMMON = ("-g1", "-fno-pie", "-pipe", "-pthread", "-fsanitize=address")
+# DWARF 4, since addr2line can name the wrong file from version 5.
+_COMMON = ("-gdwarf-4", "-g1", "-fno-omit-frame-pointer", "-fno-pie", "-pipe", "-pthread", "-fsanitize=address")
 _UNDEFINED = "-fsanitize=signed-integer-overflow,integer-divide-by-zero,shift-exponent,bounds,return"
 # Contest sites, where programs read standard input, let integers wrap.
 _TOLERATED = "-fno-sanitize=signed-integer-overflow,shift-exponent,bounds"
@@ -96,8 +98,19 @@ class Gcc(Driver):
             f"detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0:quarantine_size_mb=32:malloc_context_size=8"
             f":detect_stack_use_after_return=0:max_allocation_size_mb={16 * job.limits.memory_mb}"
         )
-        env = {"ASAN_OPTIONS": address, "UBSAN_OPTIONS": "halt_on_error=1:print_stacktrace=1"}
-        return Program(["./program"], reports.explain, _STACK_MB, _SANITIZER_MB, self._tool.readable, env)
+        # Without addr2line, the sanitizers name the frames themselves.
+        addr2line = shutil.which("addr2line", path=self._tool.path.parent)
+        symbolize = f"symbolize={int(not addr2line)}"
+        env = {
+            "ASAN_OPTIONS": f"{address}:{symbolize}",
+            "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:{symbolize}",
+        }
+        symbols = addr2line and Symbols(self.sandbox, job.folder, addr2line, self._tool.readable)
+
+        def explain(report: str) -> Outcome | None:
+            return reports.explain(symbols.named(report) if symbols else report)
+
+        return Program(["./program"], explain, _STACK_MB, _SANITIZER_MB, self._tool.readable, env)
 
     def _linking(self) -> list[str]:
         # Plain writes, since a confined process may not reserve disk space for a mapped file.
@@ -107,9 +120,10 @@ class Gcc(Driver):
         return ["-no-pie", *faster_linker, "-lm", "-o", "program"]
 
     def _compile(self, job: Job, *arguments: str | Path) -> Completed:
-        argv = [self._tool.path, *self.flags, *_DIAGNOSTICS, "-iquote", self.harness, *self.header_flags(job)]
+        options = [*self.flags, *_DIAGNOSTICS, "-iquote", str(self.harness), *self.header_flags(job)]
+        argv: list[str | Path] = [self._tool.path, *options, *arguments]
         readable = [self.harness, *self._tool.readable]
-        return self.sandbox.run([*argv, *arguments], job.folder, _COMPILING, readable=readable, env={"LC_ALL": "C"})
+        return self.sandbox.run(argv, job.folder, _COMPILING, readable=readable, env={"LC_ALL": "C"})
 
     def must_compile(self, folder: Path, *arguments: str) -> None:
         done = self.sandbox.run([self._tool.path, *arguments], folder, _PREBUILDING, readable=self._tool.readable)

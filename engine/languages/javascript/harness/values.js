@@ -67,6 +67,8 @@ function write(value, element, parents = []) {
   if (value === null || value === undefined) return Object.hasOwn(LINKS, element) ? '[]' : 'null';
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'function' || typeof value === 'symbol') return JSON.stringify(`[${typeof value}]`);
+  // String() gives only enough digits to tell a large integer from its neighbours.
+  if (element === 'long' && Number.isInteger(value)) return String(BigInt(value));
   if (typeof value !== 'object') return String(value);
   if (parents.includes(value)) throw new Unwritable('The result contains itself.');
   const within = [...parents, value];
