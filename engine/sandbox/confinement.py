@@ -13,8 +13,11 @@ from repairlab.engine.errors import CannotJudge
 
 OPT_OUT = "REPAIRLAB_UNCONFINED"
 
+# Not all of /usr: containers often keep the user's own work in /usr/src.
+_INSTALLED = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share")
 SYSTEM_PATHS = (
-    *("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"),
+    *(f"{prefix}/{name}" for prefix in ("/usr", "/usr/local") for name in _INSTALLED),
+    *("/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"),
     *("/etc/alternatives", "/etc/ld.so.cache", "/etc/localtime"),
     *("/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"),
 )
