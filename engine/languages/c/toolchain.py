@@ -6,7 +6,7 @@ from typing import Any
 
 from repairlab.engine.languages.driver.base import Job
 from repairlab.engine.languages.driver.plan import Call, Plan, Type
-from repairlab.engine.languages.driver.source import top_level_types, without_comments
+from repairlab.engine.languages.driver.source import spelling, top_level_types, without_comments
 from repairlab.engine.languages.native.gcc import Gcc
 from repairlab.engine.languages.toolchain import Toolchain, ToolchainError, Unsupported
 from repairlab.engine.sandbox import Sandbox
@@ -68,9 +68,7 @@ def _class_functions(plan: Plan, code: str) -> dict[str, str]:
     prefix = plan.entry.name[0].lower() + plan.entry.name[1:]
 
     def find(suffix: str) -> str:
-        name = prefix + suffix[0].upper() + suffix[1:]
-        spellings = re.findall(rf"\b({name})\s*\(", code, re.IGNORECASE)
-        return name if name in spellings or not spellings else str(spellings[0])
+        return spelling(prefix + suffix[0].upper() + suffix[1:], code)
 
     free = find("free")
     methods = {f"{method.name}()": find(method.name) for method in plan.methods}

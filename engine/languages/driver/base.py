@@ -6,12 +6,13 @@ import shutil
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from repairlab.engine.languages.driver.loop import Loop, Program
 from repairlab.engine.languages.driver.messages import Rejected
 from repairlab.engine.languages.driver.plan import Plan
+from repairlab.engine.languages.driver.source import spelling
 from repairlab.engine.languages.toolchain import Execution, ToolchainError
 from repairlab.engine.problems import Limits, Parameter, Shape, Signature
 from repairlab.engine.sandbox import Sandbox
@@ -54,6 +55,9 @@ class Driver(ABC):
 
     def _run(self, code: str, signature: Signature, inputs: Sequence[str], limits: Limits) -> Execution:
         stdio = signature.shape is Shape.STDIO
+        if signature.shape is Shape.FUNCTION:
+            # LeetCode has renamed some functions by case alone since older answers were written.
+            signature = replace(signature, name=spelling(signature.name, code))
         plan = Plan.of(signature, list(inputs)) if inputs and not stdio else None
         # Line numbers must agree with the compilers', and a lone surrogate cannot be written to a file.
         code = re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff")).encode(errors="replace").decode()

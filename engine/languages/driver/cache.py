@@ -1,6 +1,7 @@
 """Precompiled headers and harnesses, built once for each user. Judged code may read them but never write."""
 
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -18,6 +19,8 @@ def prebuilt(name: str, sources: Iterable[Path], settings: object, build: Callab
     The folder's name follows from the sources and `settings`, so a change to either gives a new one. Threads and
     processes that want it at the same time wait for one build, and a build that was interrupted is started again.
     """
+    if sys.platform == "win32":
+        raise ToolchainError("C, C++ and Java cannot be run on Windows. Judge this study on Linux or under WSL.")
     import fcntl
 
     from platformdirs import user_cache_path

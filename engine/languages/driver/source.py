@@ -19,3 +19,10 @@ def top_level_types(code: str) -> set[str]:
             names.add(found[1])
         depth += -1 if found[0] == "}" else 1
     return names
+
+
+def spelling(name: str, code: str) -> str:
+    """The function's name or, if the code has it only with other capitals, that."""
+    pattern = rf"\b({re.escape(name)})\s*(?:\(|=\s*(?:function\b|\(|\w+\s*=>))"
+    found: list[str] = re.findall(pattern, without_comments(code), re.IGNORECASE | re.ASCII)
+    return name if name in found or not found else found[0]

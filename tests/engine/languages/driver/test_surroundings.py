@@ -49,6 +49,11 @@ def test_an_answers_own_types_are_used_where_the_problems_are_vague(lab_for, lan
     assert lab_for(language).judge(code, ARRAYS, [([[2**40]], [2**40 + 1])]).status is Status.ACCEPTED
 
 
+def test_a_function_may_differ_from_the_problems_in_its_capitals(lab):
+    signature = Signature(Shape.FUNCTION, "Add", (Parameter("a", "int"), Parameter("b", "int")), "int")
+    assert lab.judge("/* Add(a, b) */" + lab.toolchain.sample(), signature, [([1, 2], 3)]).status is Status.ACCEPTED
+
+
 def test_a_cpp_class_works_without_any_types(lab_for):
     code = (
         "struct Box { string s; Box(vector<char> &c, int n) : s(n, c[0]) {} auto get(int n) { return s.substr(n); } };"
