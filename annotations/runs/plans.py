@@ -1,13 +1,14 @@
 """The work that a command has left to do, and doing it."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 from repairlab.annotations import Filter, Study
 from repairlab.annotations.judging import judge_study
 from repairlab.annotations.store.selection import summaries
-from repairlab.engine.attempts import FeedbackKind
+from repairlab.engine.attempts import Attempt, FeedbackKind
 from repairlab.engine.judges.panel import Panel, core_count
 from repairlab.engine.model.client import Model
 from repairlab.engine.model.completions import Reply
@@ -71,8 +72,10 @@ def carry_out(
     on_progress: Callable[[Tally], None] = lambda tally: None,
     on_notice: Callable[[str], None] = lambda notice: None,
 ) -> Outcome:
-    with Model(plan.settings, on_notice) as model, Panel(jobs) as panel:
-        chains = _StudyChains(study, plan, panel)
+    if plan.steps:
+        plan.steps[0]()  # Compiles the templates once, where otherwise every thread would.
+    with Model(plan.settings, on_notice) as model, Panel(jobs) as panel, ThreadPoolExecutor(1) as writer:
+        chains = _StudyChains(study, plan, panel, writer)
         judges = (jobs or core_count()) + 1
         pipeline = Pipeline(model, chains, judges=judges, batch_size=_JUDGED_AT_ONCE, budget=budget)
         tally = pipeline.run(plan.steps, plan.unjudged, on_progress)
@@ -81,8 +84,9 @@ def carry_out(
 
 
 class _StudyChains:
-    def __init__(self, study: Study, plan: Plan, panel: Panel) -> None:
-        self._study, self._plan, self._panel = study, plan, panel
+    def __init__(self, study: Study, plan: Plan, panel: Panel, writer: Executor) -> None:
+        self._study, self._plan, self._panel, self._writer = study, plan, panel, writer
+        self._unsaved: deque[tuple[Request, Attempt, Future[bool]]] = deque()
         self.new: list[str] = []
 
     def is_answered(self, request: Request) -> bool:
@@ -90,15 +94,33 @@ class _StudyChains:
 
     def store(self, request: Request, reply: Reply) -> str | None:
         attempt = request.answered(self._study.problem(request.problem), reply)
-        with self._study.transaction():
-            if self.is_answered(request):
-                return None
-            if not self.new:
-                # Not before the first reply, so that a mistyped model does not take the run's name.
-                self._plan.keep_settings()
-            self._study.add_attempt(attempt)
-            self.new.append(attempt.id)
-        return attempt.id
+        stored: Future[bool] = Future()
+        self._unsaved.append((request, attempt, stored))
+        self._writer.submit(self._save)
+        return attempt.id if stored.result() else None
+
+    def _save(self) -> None:
+        """Commit together the replies that came during the last commit. One by one, the disk would set the pace."""
+        group = [self._unsaved.popleft() for _ in range(len(self._unsaved))]
+        if not group:
+            return
+        added = set()
+        try:
+            with self._study.transaction():
+                if not self.new:
+                    # Not before the first reply, so that a mistyped model does not take the run's name.
+                    self._plan.keep_settings()
+                for request, attempt, _ in group:
+                    if not self.is_answered(request):
+                        self._study.add_attempt(attempt)
+                        added.add(attempt.id)
+        except Exception as error:  # noqa: BLE001 - raised again in the threads that wait
+            for _, _, stored in group:
+                stored.set_exception(error)
+        else:
+            self.new += added
+            for _, attempt, stored in group:
+                stored.set_result(attempt.id in added)
 
     def judge(self, attempts: Sequence[str]) -> None:
         judge_study(self._study, self._panel, Filter(ids=attempts))

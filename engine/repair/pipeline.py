@@ -95,7 +95,7 @@ class Pipeline:
 
         # Spare threads keep the model's slots full while others store replies. They wait until the model is known to
         # answer, so that a bad key costs no further call.
-        spare = concurrency // 4
+        spare = concurrency // 2
         try:
             start(self._ask_next, concurrency)
             start(self._judge_next, self._judges)
