@@ -22,10 +22,14 @@ class Docket:
 
 
 def docket(study: StudyFile, viewer: str) -> Docket:
-    schemes = {scheme.name for scheme in current_codebook(study).schemes}
+    codebook = current_codebook(study)
+    schemes = {scheme.name: place for place, scheme in enumerate(codebook.schemes)}
+    of_pairs = {scheme.name for scheme in codebook.for_pairs()}
     disclosure = disclose(study, viewer, load_cases(study))
     disputes = (c for c in disclosure.cases if c.scheme in schemes and (c.decisions or (c.disputed and c.complete)))
-    return Docket(tuple(disputes), disclosure.closed)
+    # A scheme at a time, so that the keys keep their meaning. In order of problem, pairs would show which is the later.
+    ordered = sorted(disputes, key=lambda case: (schemes[case.scheme], case.subject if case.scheme in of_pairs else ""))
+    return Docket(tuple(ordered), disclosure.closed)
 
 
 def refreshed(study: StudyFile, case: Case) -> Case:

@@ -1,14 +1,19 @@
 """What an annotator may not see of an assigned item."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from repairlab.annotations.labelling.assignments import AssignedItem, Hidden, Task, assigned_queue
 from repairlab.annotations.labelling.codebook import Scheme
 from repairlab.annotations.labelling.progress import missing_labels
 from repairlab.annotations.store.file import StudyFile
 from repairlab.engine.attempts import Attempt
+from repairlab.engine.problems import Problem
+
+_DATED_ADDRESS = re.compile(r"https?://[^\s()<>]*/(?:19|20)\d\d/\d\d?/[^\s()<>]*")
 
 
 class Blindness:
@@ -72,6 +77,15 @@ def visible_attempts(
         if attempt.parent in shown and (author == annotator or not concealed):
             shown.add(attempt.id)
     return [attempt for attempt in attempts if attempt.id in shown]
+
+
+def without_period(problem: Problem) -> Problem:
+    return replace(problem, date=None, number=None, similar=(), statement=undated(problem.statement))
+
+
+def undated(text: str) -> str:
+    """The address of a statement's picture often holds the day on which it was uploaded."""
+    return _DATED_ADDRESS.sub("hidden", text)
 
 
 def author_of(attempt: Attempt) -> str:

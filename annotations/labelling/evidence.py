@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from repairlab.annotations.labelling.blindness import Blindness, visible_attempts
+from repairlab.annotations.labelling.blindness import Blindness, visible_attempts, without_period
 from repairlab.annotations.labelling.cases import Case
 from repairlab.annotations.labelling.pair_queue import pair_names
 from repairlab.annotations.pairing.pairs import Pair
@@ -38,7 +38,7 @@ class PairEvidence:
 
 def evidence(study: StudyFile, case: Case, viewer: str, blindness: Blindness) -> AttemptEvidence | PairEvidence:
     if pair := _pair(study, case):
-        return PairEvidence(*(get_problem(study, name) for name in pair_names(pair)))
+        return PairEvidence(*(without_period(get_problem(study, name)) for name in pair_names(pair)))
     attempt = get_attempt(study, case.item)
     visible = visible_attempts(family(study, attempt.id), attempt.id, viewer, blindness.hidden(attempt.id, True))
     later = [
@@ -50,7 +50,7 @@ def evidence(study: StudyFile, case: Case, viewer: str, blindness: Blindness) ->
     verdicts = standing(study, attempt.id)
     if verdicts.reported:  # a source's name can hold the model's
         verdicts = replace(verdicts, reported=replace(verdicts.reported, reported_by="its source"))
-    return AttemptEvidence(get_problem(study, attempt.problem), attempt, verdicts, chosen)
+    return AttemptEvidence(without_period(get_problem(study, attempt.problem)), attempt, verdicts, chosen)
 
 
 def case_name(study: StudyFile, case: Case) -> str:

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from repairlab.annotations.labelling.assignments import Hidden, assigned_items, assigned_queue, current_assignments
-from repairlab.annotations.labelling.blindness import author_of, visible_attempts
+from repairlab.annotations.labelling.blindness import author_of, undated, visible_attempts, without_period
 from repairlab.annotations.labelling.hand_outs import HIDDEN, Aliases, refuse_hand_out
 from repairlab.annotations.labelling.versions import keep_codebook
 from repairlab.annotations.store.attempts import family
@@ -117,7 +117,7 @@ class _Writer:
         if Hidden.REFERENCE in self.hidden:
             problem = replace(problem, references=())
         if Hidden.PERIOD in self.hidden:
-            problem = replace(problem, date=None, number=None, similar=())
+            problem = without_period(problem)
         if self.hidden & {Hidden.MODEL, Hidden.PERIOD}:
             # A data set's name can hold a model's, or a year.
             tests = tuple(replace(test, source="") for test in problem.tests)
@@ -146,6 +146,10 @@ class _Writer:
                 row.update(feedback="", feedback_author="")
         if exchange and attempt.round and self._follows_anothers_hint(attempt):
             exchange = replace(exchange, messages=())
+        if exchange and Hidden.PERIOD in self.hidden:
+            exchange = replace(
+                exchange, messages=tuple(replace(m, content=undated(m.content)) for m in exchange.messages)
+            )
         if Hidden.MODEL in self.hidden:
             row.update(dict.fromkeys(["prompt_tokens", "reply_tokens", "seconds", "created_at"]))
             row.update(run=HIDDEN, model="", arm=attempt.arm and (attempt.arm if author_of(attempt) else HIDDEN))

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from repairlab.annotations.labelling.assignments import Hidden, assigned_queue
-from repairlab.annotations.labelling.blindness import Blindness
+from repairlab.annotations.labelling.blindness import Blindness, without_period
 from repairlab.annotations.labelling.codebook import Scheme, Subject
 from repairlab.annotations.labelling.versions import current_codebook, keep_codebook
-from repairlab.annotations.pairing.pairs import Pair, list_pairs
+from repairlab.annotations.pairing.pairs import Pair, PairSource
 from repairlab.annotations.store.file import StudyFile
 from repairlab.annotations.store.labels import Label, current_labels, set_label, undo_label
 from repairlab.annotations.store.problems import get_problem
@@ -29,7 +29,7 @@ def shown_pair(study: StudyFile, pair: Pair, blindness: Blindness) -> ShownPair:
     """A problem can be in many pairs and behind many failures, so a hidden period stays hidden after a label."""
     if Hidden.PERIOD not in blindness.hides_anywhere:
         return ShownPair(get_problem(study, pair.before), get_problem(study, pair.after), pair)
-    first, second = (replace(get_problem(study, name), date=None, number=None) for name in pair_names(pair))
+    first, second = (without_period(get_problem(study, name)) for name in pair_names(pair))
     return ShownPair(first, second, None)
 
 
@@ -45,7 +45,9 @@ class PairQueue:
         self._study, self._annotator = study, annotator
         self._blindness = Blindness(study, annotator)
         self._schemes = current_codebook(study).for_pairs()
-        by_id = {pair.id: pair for pair in list_pairs(study)}
+        # In a hand-out a pair is stored under an alias, so its id does not follow from its problems.
+        rows = study.query("SELECT id, before, after, score, source FROM pair_log ORDER BY score DESC, id")
+        by_id = {subject: Pair(one, other, score, PairSource(source)) for subject, one, other, score, source in rows}
         assigned = dict.fromkeys(item.subject for item in assigned_queue(study, annotator, Subject.PAIR))
         self._ids = list(assigned or by_id) if self._schemes else []
         self._pairs = [by_id[each] for each in self._ids]

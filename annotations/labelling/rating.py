@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from importlib import resources
 from typing import Any
 
+from repairlab.annotations.labelling.blindness import without_period
 from repairlab.annotations.labelling.codebook import Choice, Codebook, Scheme
 from repairlab.annotations.labelling.progress import applicable_schemes
 from repairlab.annotations.labelling.sets import set_items
@@ -69,10 +70,10 @@ def open_questions(
 def prompt(study: StudyFile, question: Question) -> str:
     values: dict[str, Any]
     if pair := study.query("SELECT before, after FROM pair_log WHERE id = ?", [question.subject]).fetchone():
-        values = {"pair": [get_problem(study, problem) for problem in sorted(pair)]}
+        values = {"pair": [without_period(get_problem(study, problem)) for problem in sorted(pair)]}
     else:
         attempt, verdicts = get_attempt(study, question.subject), standing(study, question.subject)
-        problem = get_problem(study, attempt.problem)
+        problem = without_period(get_problem(study, attempt.problem))
         found = automatic_feedback({}, FeedbackKind.JUDGE, problem, attempt, verdicts.shown, verdicts.findings)
         values = problem_values(problem, attempt.language) | {"pair": (), "code": attempt.code, "evidence": found.text}
     template = (resources.files(__package__) / _TEMPLATE).read_text(encoding="utf-8")

@@ -52,14 +52,14 @@ class AdjudicationScreen(Page):
         Key("layout", "v", "Show the diff side by side, or unified", group="View"),
         Key("next_change", "]", "Go to the next change or marked line", group="View"),
         Key("previous_change", "[", "Go to the previous change or marked line", group="View"),
-        Key("definitions", "w", "Show the codebook's definitions", hint="codebook", group="View"),
+        Key("definitions", "w", "Show the codebook's definitions", group="View"),
         SEAL,
     )
     HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (120, "wide")]
     DEFAULT_CSS = """
     AdjudicationScreen #body { height: 1fr; }
     AdjudicationScreen RowList { width: 32; }
-    AdjudicationScreen #texts { height: 2fr; }
+    AdjudicationScreen #texts { height: 2fr; min-height: 7; }
     AdjudicationScreen CodePane { height: 3fr; }
     AdjudicationScreen.narrow RowList, AdjudicationScreen.pair CodePane { display: none; }
     AdjudicationScreen #notice, AdjudicationScreen.empty #body { display: none; }
@@ -253,7 +253,7 @@ class AdjudicationScreen(Page):
         title.append((" · pilot" if case.pilot else "", "dim"))
         self.header.show(title, f"{self._annotator} · {settled:,} of {len(self.cases):,} settled ")
         self._list.show(len(self.cases), index)
-        self._labels.set_title(self._scheme.title, [(f"deciding {METHODS[self._method]}", "dim")])
+        self._labels.set_title(self._scheme.title, [(f"to be settled {METHODS[self._method]}", "dim")])
         self._labels.show(side_paragraphs(case, *self._view))
         self._fit_labels()
         self.show_hints()

@@ -81,7 +81,7 @@ def _estimate(estimate: Estimate, places: int, explain: bool = True) -> list[Spa
         return [("undefined", "warn"), (f": {estimate.reason}", "dim")]
     interval = f"({estimate.reason})" if explain else "no interval"
     if estimate.low is not None:
-        interval = f"{estimate.low:.{places}f} to {estimate.high:.{places}f}"
+        interval = f"[{estimate.low:.{places}f}, {estimate.high:.{places}f}]"
     return [(f"{estimate.value:.{places}f}", "bold"), (f"  {interval}", "dim")]
 
 

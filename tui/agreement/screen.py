@@ -84,10 +84,10 @@ class AgreementScreen(Page):
             seal_own_labels(self._study, self._annotator)
             self.action_refresh()
 
-        ask_to_seal(self, self._closed, seal)
+        ask_to_seal(self, self._shut, seal)
 
     def _measure(self) -> None:
-        self._closed = disclose(self._study, self._annotator).closed
+        self._shut = disclose(self._study, self._annotator).closed
         self._found = [each for each in agreement(self._study, viewer=self._annotator) if each.items]
 
     def _go_to(self, index: int) -> None:
@@ -104,10 +104,10 @@ class AgreementScreen(Page):
         self.set_class(not self._found, "empty")
         if self._found:
             self._draw_figures()
-            self.say(reminder(self, self._closed))
+            self.say(reminder(self, self._shut))
         else:
             self._overview.set_title("Agreement")
-            self._overview.show(["", *(why_closed(self, self._closed) or [_NOTHING])])
+            self._overview.show(["", *(why_closed(self, self._shut) or [_NOTHING])])
 
     def _draw_figures(self) -> None:
         found, (width, height) = self._found[self.index], self.app.size

@@ -18,10 +18,10 @@ def put_failures(study, count, status="wrong_answer"):
         return [put_attempt(study, put_problem(study, f"p{n}").id, status, id=f"a{n}").id for n in range(count)]
 
 
-def put_pair(study, before="stairs", after="ladder", **statements):
+def put_pair(study, before="stairs", after="ladder", score=0.5, **statements):
     put_problem(study, before, date=datetime.date(2019, 3, 4), statement=statements.get("earlier", "Count the ways."))
     put_problem(study, after, date=datetime.date(2023, 5, 6), statement=statements.get("later", "Count the ways."))
-    pair = Pair(before, after, 0.5, PairSource.TEXT)
+    pair = Pair(before, after, score, PairSource.TEXT)
     add_pairs(study, [pair])
     return pair.id
 

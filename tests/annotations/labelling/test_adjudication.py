@@ -86,7 +86,11 @@ def test_an_unfinished_set_stays_closed_even_to_one_who_would_seal(study):
     give(study, items)
     label_all(study, items, ana="WD -", ben="MP MP")
     seal_own_labels(study, "ana")
-    assert (docket(study, "ana").cases, docket(study, "ana").closed.to_do, agreement(study, viewer="ana")) == ((), 1, [])
+    assert (docket(study, "ana").cases, docket(study, "ana").closed.to_do, agreement(study, viewer="ana")) == (
+        (),
+        1,
+        [],
+    )
 
 
 def test_a_change_after_seeing_the_others_labels_does_not_count_as_agreement(study):

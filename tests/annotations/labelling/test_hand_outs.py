@@ -21,7 +21,7 @@ from tests.annotations.labelling.studies import give, label, log_rows, put_pair
 from tests.builders import put_attempt, put_problem, put_verdict
 
 OF_THE_MODEL = ["secret-run", "secret-model", "secret-version", "secret-source", "secret-thought", "secret-set"]
-OF_THE_PERIOD = ["2023-07-19", '"number":2777', "002777", "secret-similar"]
+OF_THE_PERIOD = ["2023-07-19", '"number":2777', "002777", "secret-similar", "2023/07"]
 OF_OTHERS = ["secret-hint", "secret-waiting", "secret-note", "secret_fix", "benedict", "model:rater"]
 
 
@@ -32,13 +32,19 @@ def item(study):
         study,
         date=datetime.date(2023, 7, 19),
         number=2777,
+        statement="Double it. ![](https://example.org/uploads/2023/07/19/a.png)",
         similar=("secret-similar",),
         tests=(Test("[1]", "2", source="secret-source"),),
         references=(Reference(Language.PYTHON, "the_reference = 1", "secret-source"),),
     )
     add_run(study, Run("secret-run", "secret-model", {"alias": "secret-model"}, cutoff=datetime.date(2024, 1, 1)))
     reply = "<think>secret-thought</think>I am Secret-Model.\nx = 1"
-    exchange = Exchange((Message("user", "Solve it."),), reply, "secret-thought", {"model": "secret-model"})
+    exchange = Exchange(
+        (Message("user", "See https://example.org/2023/07/19/a.png"),),
+        reply,
+        "secret-thought",
+        {"model": "secret-model"},
+    )
     root = put_attempt(study, run="secret-run", model="secret-version", code="x = 1", exchange=exchange)
     put_verdict(study, root, "wrong_answer", failing=TestResult(Status.WRONG_ANSWER, input="[1]", actual="3"))
     study.add_verdict(Verdict(Status.TIME_LIMIT, reported_by="secret-source", attempt=root.id))
@@ -76,7 +82,7 @@ def test_a_hand_out_holds_the_evidence_and_a_verdict_that_is_not_stale(study, it
         verdicts = standing(own, given.subject)
         assert own.attempt(given.subject).code == "x = 1"
         assert (verdicts.judged.failing.actual, verdicts.stale, verdicts.reported.status) == ("3", False, "time_limit")
-        assert own.problem("double").statement == study.problem("double").statement
+        assert own.problem("double").statement == "Double it. ![](hidden)"
         assert (own.labels(), assigned_queue(own, "ben")) == ([], [])
 
 

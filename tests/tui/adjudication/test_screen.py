@@ -1,0 +1,110 @@
+import datetime
+
+import pytest
+
+from repairlab.annotations import Verdict
+from repairlab.annotations.labelling.final import final_labels
+from repairlab.engine.verdicts import Status
+from repairlab.tui.adjudication.screen import AdjudicationScreen
+from tests.annotations.labelling.studies import give, label, label_all, put_failures, put_pair
+from tests.builders import put_attempt, put_problem
+from tests.tui.adjudication.pages import SIZES, app_with, opened
+
+CODE = "def double(n):\n    dp = [n, n]\n    i = 1\n    return dp[i] + 1\n"
+
+
+@pytest.fixture
+def disputed(study):
+    put_problem(study, date=datetime.date(2023, 7, 19))
+    first = put_attempt(study, code=CODE, id="first", run="secret-run", model="secret-model")
+    study.add_verdict(Verdict(Status.WRONG_ANSWER, reported_by="secret-source", attempt=first.id, passed=1, total=2))
+    put_attempt(study, status="accepted", after=first, code=CODE.replace("+ 1", "* 2"))
+    # Sides are in an order that follows from their ids, which a snapshot needs fixed.
+    label(study, "anneke", first.id, "WD", lines=(4,), note="a[/b] and dp[i] \x1b[31m")
+    label(study, "benedict", first.id, "MCC", lines=(2, 3))
+    with study.transaction():
+        study.query("UPDATE label_log SET id = value")
+    label_all(study, put_failures(study, 2), anneke="WD WD", benedict="WD MP")
+    return study
+
+
+def decided(study):
+    return [(f.subject, f.value, f.how, f.reason, f.blind) for f in final_labels(study) if f.adjudicator]
+
+
+async def test_both_sides_show_beside_the_diff_with_no_name_model_or_period(disputed):
+    async with opened(app_with(AdjudicationScreen, disputed, "cy")) as press:
+        text = await press()
+        for shown in ("WD Wrong detail · line 4 · a[/b] and dp[i] ␛[31m", "lines 2–3", "dp[i] * 2", "0 of 2 settled"):
+            assert shown in text
+        assert not any(hidden in text for hidden in ("anneke", "benedict", "secret", "2023"))
+        assert "anneke: WD" in await press("N")
+        assert "dp[i] * 2" not in await press("d")
+        assert "needs a rewrite" in await press("w")
+
+
+async def test_a_key_and_a_reason_settle_a_case_and_move_on(disputed):
+    async with opened(app_with(AdjudicationScreen, disputed, "cy"), (80, 24)) as press:
+        await press("3", "escape")
+        assert decided(disputed) == []
+        assert " p1 · python" in await press("1", "o", "k", "enter")
+        assert "Every disagreement is settled" in await press("m", "2", "enter")
+        assert decided(disputed) == [
+            ("first", "WD", "third_person", "ok", False),
+            ("a1", "MCC", "discussion", "", True),
+        ]
+        assert "by a third person · ok" in await press("k")
+        assert "1 of 2 settled" in await press("u")
+        assert " p1 · python" in await press("k", "o")
+        assert "nothing to undo" in await press("u", "u")
+    assert decided(disputed) == []
+    assert len(disputed.labels()) == 6
+
+
+async def test_a_reviewer_who_keeps_the_diff_off_decides_blind(study):
+    items = put_failures(study, 2)
+    put_attempt(study, status="accepted", after=study.attempt(items[1]), code="the_fix = 1")
+    label_all(study, items, anneke="WD WD", benedict="MP MP")
+    async with opened(app_with(AdjudicationScreen, study, "cy")) as press:
+        await press("d")
+    async with opened(app_with(AdjudicationScreen, study, "cy")) as press:
+        assert "the_fix" not in await press("j")
+        await press("1", "enter")
+    assert decided(study) == [("a1", "WD", "third_person", "", True)]
+
+
+async def test_an_annotator_sees_nothing_until_they_have_finished_and_sealed(study):
+    items = put_failures(study, 2)
+    give(study, items)
+    label_all(study, items, ana="WD -", ben="MP MP")
+    async with opened(app_with(AdjudicationScreen, study, "ana")) as press:
+        text = await press("1", "j", "o", "N", "m", "d", "w", "S")
+        assert ("yet to finish: 1" in text, "MP" in text, "p0" in text) == (True, False, False)
+    label(study, "ana", items[1], "MP")
+    async with opened(app_with(AdjudicationScreen, study, "ana")) as press:
+        assert "sealed first" in await press("S", "down", "enter")
+        assert "MP Misunderstanding the problem" in await press("S", "enter")
+        assert "only be settled by discussion" in await press("m")
+        await press("3", "enter")
+    assert decided(study) == [("a0", "MP", "discussion", "", True)]
+
+
+async def test_a_pair_is_settled_beside_its_two_statements(study):
+    pair = put_pair(study, earlier="Climb the stairs.", later="Climb a ladder.")
+    label(study, "ana", pair, "rewording", "pair")
+    label(study, "ben", pair, "unrelated", "pair")
+    async with opened(app_with(AdjudicationScreen, study, "cy"), (80, 24)) as press:
+        text = await press()
+        assert all(shown in text for shown in ("Climb the stairs.", "Climb a ladder.", "Rewording", "Unrelated"))
+        await press("2", "enter")
+    assert decided(study)[0][:2] == (pair, "same_scenario")
+
+
+async def test_an_empty_screen_says_what_to_do(study):
+    async with opened(app_with(AdjudicationScreen, study, "cy")) as press:
+        assert "No disagreement is waiting" in await press("v", "]", "[")
+
+
+@SIZES
+def test_snapshot(disputed, snap_compare, size):
+    assert snap_compare(app_with(AdjudicationScreen, disputed, "cy"), terminal_size=size)
