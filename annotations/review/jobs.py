@@ -17,6 +17,7 @@ class Job:
     work: Callable[["Job"], object]
     streams: bool = False
     cancel: threading.Event = field(default_factory=threading.Event)
+    started: bool = False
     text: str = ""
     """The reply so far."""
     result: str | None = None
@@ -71,6 +72,7 @@ class Jobs:
                 return
             try:
                 if not job.cancel.is_set():
+                    job.started = True
                     job.work(job)
             except Exception as error:  # noqa: BLE001 - it is raised or shown by whoever hears of the job's end
                 job.error = error

@@ -112,15 +112,20 @@ class Background:
             raise job.error
         if isinstance(job.error, ModelUnusable):
             self.jobs.cancel_all()
-        cancelled = isinstance(job.error, Cancelled) or (job.cancel.is_set() and not job.result and not job.error)
-        if not cancelled and (job.error or job.waiting):
+        if isinstance(job.error, Cancelled) or not job.started:
+            self.draw()
+            screen.draw_header()
+            return
+        if job.error or job.waiting:
             self._troubles[job.item] = str(job.error or f"Kept, and waiting to be judged. {job.waiting}")
+        if job.result:
+            screen.repairing.ticked.discard(job.item)
         with screen.workbench.reporting():
             screen.queue.update(job.item)
-            if then and not cancelled and not job.error:
+            if then and not job.error:
                 then()
-            elif not cancelled or job.item == screen.item_id:
-                screen.say(" Cancelled." if cancelled else self._outcome(job))
+            else:
+                screen.say(self._outcome(job))
             if job.item == screen.item_id:
                 following = screen.view.round_id == job.attempt and screen.panes.code.cursor is None
                 screen.reload(job.result if following else None)

@@ -57,6 +57,9 @@ class Repairing:
     def action_cancel(self) -> None:
         if job := self._background.jobs.active.get(self._screen.view.item.id):
             job.cancel.set()
+            self._screen.say(
+                " Cancelled." if job.streams and not job.result else " Judging ends by itself, within its time limit."
+            )
         else:
             self._screen.say(" Nothing is running for this item.")
 
@@ -110,7 +113,7 @@ class Repairing:
         self._background.start(
             [Job(item, item, f"Asking {model.name}", work, streams=True) for item in items], model.concurrency
         )
-        self.ticked -= set(items)
+        self._screen.say([(" ⟳ ", "accent"), "Each item stays marked until its round has arrived."])
 
     def _say_ticked(self) -> None:
         screen = self._screen

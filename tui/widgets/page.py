@@ -32,15 +32,15 @@ _MOVES = {
 }
 
 COMMON_KEYS = (
-    Key("next_pane", "tab", "Go to the next pane", group="Panes"),
+    Key("next_pane", "tab", "Go to the next pane", "pane", group="Panes"),
     Key("previous_pane", "shift+tab", "Go to the previous pane", group="Panes"),
-    Key("zoom", "z", "Zoom: fill the screen with this pane, or go back", group="Panes"),
+    Key("zoom", "z", "Zoom: fill the screen with this pane, or go back", "zoom", group="Panes"),
     *(Key(name, press, description, group="Panes") for name, (press, description) in _MOVES.items()),
     Key("help", "? f1", "Help", group="App"),
     Key("palette", "ctrl+p :", "Command palette", group="App"),
     Key("theme", "T", "Switch between the dark and light themes", group="App"),
     Key("back", "escape", "Go back", group="App"),
-    Key("quit", "q ctrl+q", "Quit, or leave this screen", group="App"),
+    Key("quit", "q ctrl+q ctrl+c", "Quit, or leave this screen", group="App"),
 )
 
 

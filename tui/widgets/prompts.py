@@ -60,6 +60,7 @@ class Prompt(_Typing):
         self, title: str, accept: Callable[[str], object], text: str = "", about: Iterable[Paragraph | str] = ()
     ) -> None:
         super().__init__(title, about)
+        _check_length(text)
         self._accept, self._text = accept, text
 
     def compose_body(self) -> ComposeResult:
@@ -77,6 +78,7 @@ class Prompt(_Typing):
             await super().take_key(event)
 
     def take_paste(self, text: str) -> None:
+        _check_length(text)
         self.field.replace(visible(text).replace("\n", " "), *sorted(self.field.selection))
 
     def _submit(self) -> None:

@@ -1,0 +1,75 @@
+import pytest
+
+from repairlab.annotations import Label, Run
+from repairlab.annotations.labelling.assignments import Hidden, assigned_queue
+from repairlab.annotations.review.desk import Desk
+from repairlab.annotations.review.queue import Term
+from repairlab.annotations.runs.hints import leave_hint
+from repairlab.annotations.store.runs import add_run
+from repairlab.engine.attempts import Exchange, Feedback, FeedbackKind, Message, Origin
+from tests.annotations.labelling.studies import give
+from tests.builders import put_attempt, put_verdict
+from tests.tui.review.studies import put_failure, put_queue
+from tests.tui.screens import reviewing
+
+
+@pytest.fixture
+def blind(study):
+    """Everything that the set hides holds the word SECRET, or the problem's year."""
+    add_run(study, Run("SECRET-run", "SECRET-model"))
+    exchange = Exchange((Message("user", "Solve it."),), "Done.", "SECRET reasoning", {"model": "SECRET"})
+    first = put_failure(study, run="SECRET-run", model="SECRET-1", exchange=exchange)
+    put_verdict(study, first, "accepted", reported_by="SECRET-source")
+    put_attempt(study, after=first, status="accepted", code="SECRET_fix = 1\n", arm="SECRET-arm")
+    put_attempt(study, after=first, code="SECRET = 2\n", feedback=Feedback(FeedbackKind.HINT, "SECRET", "ben"))
+    put_attempt(study, after=first, code="SECRET = 3\n", origin=Origin.PERSON, author="ben")
+    put_attempt(study, status="accepted", run="SECRET-run", trial=1, code="SECRET = 4\n")
+    put_failure(study, "SECRET-unassigned")
+    leave_hint(study, first.id, "SECRET hint", "ben")
+    study.add_label(Label(first.id, "error", "MP", "ben", note="SECRET-note", lines=(1,), flagged=True))
+    give(study, [first.id], hides=tuple(Hidden))
+    return study
+
+
+def test_nothing_hidden_reaches_the_screen_side(blind):
+    desk = Desk(blind, "ana")
+    desk.resume()
+    item = desk.item("double")
+    handed_over = repr((item, desk.queue.entry(0), desk.queue.offered_terms(), desk.relatives(item)))
+    assert [
+        word for word in ("SECRET", "2023", "number + number", "'ben'", "facet='period'") if word in handed_over
+    ] == []
+
+
+@pytest.mark.parametrize("term", [Term("run", "other"), Term("period", "before")])
+def test_a_hidden_facet_cannot_be_filtered_on_even_from_a_bookmark(blind, term):
+    desk = Desk(blind, "ana")
+    desk.save_place(None, [term])
+    desk.resume()
+    assert desk.queue.ids == ["double"]
+
+
+async def test_no_key_shows_what_the_set_hides_until_the_item_is_labelled(blind):
+    async with reviewing(blind, "ANA") as ui:
+        for key in ("", "l", "b", "c", "t", "a", "/", "?", ":", "B", "f", "i enter"):
+            await ui.press(key)
+            await ui.jobs_done()
+            assert [word for word in ("SECRET", "2023", "cutoff", "ref.", "●", "⚑") if word in ui.text] == [], key
+            await ui.press("escape")
+        ui.app.show_attempts(["SECRET-unassigned"], "a cell")
+        assert ui.review.queue.ids == []
+        await ui.press("escape 1")
+        assert "SECRET-model" in ui.text
+        assert "SECRET-note" not in ui.text
+        await ui.press("l u")
+        assert "SECRET" not in ui.text
+
+
+async def test_an_assigned_queue_keeps_its_own_order(study):
+    give(study, [attempt.id for attempt in put_queue(study, "a b c d e f")])
+    order = [item.subject for item in assigned_queue(study, "ana")]
+    assert order != sorted(order)
+    async with reviewing(study) as ui:
+        assert ui.review.queue.ids == order
+    async with reviewing(study, "cy") as ui:
+        assert "Nothing is assigned to cy" in ui.text

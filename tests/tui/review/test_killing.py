@@ -1,0 +1,64 @@
+"""The real command in a real terminal, killed without warning."""
+
+import os
+import select
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+
+from repairlab.annotations import Filter, Study
+from tests.model_server import Hold, ModelServer
+from tests.tui.review.studies import RIGHT, put_queue, reply, values
+
+pty = pytest.importorskip("pty")
+
+
+@contextmanager
+def killed_afterwards(path, *options):
+    """Yield a function that types keys and waits for some text to be painted."""
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "repairlab.tui", "review", str(path), "--as", "ana", *options]
+    environment = {**os.environ, "COLUMNS": "120", "LINES": "40", "TERM": "xterm-256color"}
+    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+    os.close(theirs)
+
+    def press(keys, wanted):
+        os.write(ours, keys.encode())
+        painted = b""
+        while wanted.encode() not in painted:
+            assert select.select([ours], [], [], 120)[0], painted[-2000:]
+            painted += os.read(ours, 1 << 16)
+
+    try:
+        press("", "label for")
+        yield press
+    finally:
+        process.kill()
+        process.wait()
+        os.close(ours)
+
+
+def test_a_label_that_the_screen_confirmed_survives_sigkill(study):
+    put_queue(study)
+    study.close()
+    with killed_afterwards(study.path) as press:
+        press("123", "saved for c")
+    with Study(study.path) as reopened:
+        assert values(reopened) == {"a": "WD", "b": "MCC", "c": "MP"}
+
+
+def test_sigkill_during_rounds_keeps_the_finished_reply_and_no_half_one(study):
+    put_queue(study)
+    study.close()
+    held = Hold(reply(RIGHT))
+    with ModelServer([held, reply("def double(n):\n    while True:\n        pass\n")]) as server:
+        with killed_afterwards(study.path, "--model", "tiny", "--base-url", server.url) as press:
+            press("r", "Here it is.")
+            press("1r", "Judging the reply")
+        held.release.set()
+    with Study(study.path) as reopened:
+        assert values(reopened) == {"a": "WD"}
+        [kept] = reopened.attempts(Filter(rounds=[1]))
+        assert (kept.problem, "while True" in kept.exchange.reply) == ("b", True)
