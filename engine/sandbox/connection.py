@@ -36,8 +36,7 @@ def remove_folder(folder: Path) -> None:
 
 class Connection:
     def __init__(self) -> None:
-        self.folder: Path | None = None
-        """Where its warm forks work. It is kept for as long as they leave it empty."""
+        self._folder: Path | None = None
         self._socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -58,8 +57,18 @@ class Connection:
     def close(self) -> None:
         self._socket.close()
         self._process.communicate()
-        if self.folder:
-            remove_folder(self.folder)
+        if self._folder:
+            remove_folder(self._folder)
+
+    def empty_folder(self) -> Path:
+        """Where its warm forks work: the same one for as long as they leave it empty and nothing else removes it."""
+        if self._folder:
+            with suppress(FileNotFoundError):
+                if not os.listdir(self._folder):
+                    return self._folder
+            remove_folder(self._folder)
+        self._folder = new_folder()
+        return self._folder
 
     def send(self, message: bytes, descriptors: tuple[int, ...] = ()) -> None:
         with suppress(OSError):  # `receive` will say why

@@ -115,13 +115,10 @@ class Sandbox:
                 yield process
             return
         with self._connection() as connection:
-            folder = connection.folder = connection.folder or new_folder()
+            folder = connection.empty_folder()
             job = self._job(argv, folder, paths, env) | {"warm": package.name}
             with self._ended_afterwards(WardedProcess(connection, job, budget)) as process:
                 yield process
-            if os.listdir(folder):
-                remove_folder(folder)
-                connection.folder = None
 
     @contextmanager
     def _start(

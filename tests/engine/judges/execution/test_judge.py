@@ -1,3 +1,5 @@
+import json
+import shutil
 from dataclasses import replace
 
 import psutil
@@ -178,3 +180,10 @@ def test_a_custom_checker_is_confined(judge, tmp_path):
 )
 def test_checkers(checker, shape, expected, actual, same):
     assert matches(checker, shape, expected, actual) is same
+
+
+def test_each_answer_starts_in_an_empty_folder_even_if_the_last_one_was_removed(judge):
+    litter = "import os\ndef f(n): return [len(os.listdir()) + 1, open('note', 'w')][0]"
+    assert [judge(ONE, litter).status for _ in range(2)] == [Status.ACCEPTED] * 2
+    shutil.rmtree(json.loads(judge(ONE, "import os\ndef f(n): return os.getcwd()").failing.actual), ignore_errors=True)
+    assert judge(ONE, litter).status is Status.ACCEPTED
