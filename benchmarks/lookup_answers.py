@@ -212,7 +212,7 @@ def header_pattern(language: Language, signature: Signature, name: str) -> str:
     member = signature.shape is Shape.CLASS
     constructs = member and name == signature.name
     if language is PYTHON:
-        return rf"()def {'__init__' if constructs else name}\(\s*self,?(.*?)\)\s*(?:->[^\n]*?)?:"
+        return rf"()def {'__init__' if constructs else name}\s*\(\s*self,?(.*?)\)\s*(?:->[^\n]*?)?:"
     if language is JAVASCRIPT:
         return rf"()\b{name}\s*=\s*function\s*\((.*?)\)\s*\{{"
     if language is C and member:

@@ -8,14 +8,18 @@ from pathlib import Path
 from repairlab.engine.languages.driver.base import Driver, Job, Tool
 from repairlab.engine.languages.driver.loop import Program, replies
 from repairlab.engine.languages.driver.messages import crash, harness_report
-from repairlab.engine.languages.driver.source import without_comments
 from repairlab.engine.languages.toolchain import Outcome, Toolchain, ToolchainError
 from repairlab.engine.sandbox import Budget, Sandbox
 from repairlab.engine.verdicts import Status
 
 _HARNESS = Path(__file__).resolve().parent / "harness"
 _STACK_MB = 128
+_PROCESS_STACK_MB = _STACK_MB + 16
 _NODE_MB = 256
+# One thread, so that CPU time is the answer's and not that of background compilers and collectors.
+_OPTIONS = (f"--stack-size={_STACK_MB * 1024}", "--single-threaded", "--v8-pool-size=1")
+# node gives up on an OpenSSL configuration that it may not read.
+_ENVIRONMENT = {"OPENSSL_CONF": os.devnull}
 _FRAME = re.compile(r"^ +at (?:(?:new |async )?(\S+) .*?)?\(?solution\.js:(\d+):\d+\)?$", re.MULTILINE)
 
 
@@ -34,35 +38,18 @@ class JavaScript(Driver):
 
     def build(self, job: Job) -> Program:
         (job.folder / "solution.js").write_text(job.code, encoding="utf-8")
-        lodash = [_lodash(self._node)] if _uses_lodash(job.code) else []
-        options = [f"--stack-size={_STACK_MB * 1024}", f"--max-old-space-size={job.limits.memory_mb}"]
-        # One thread, so that CPU time is the answer's and not that of background compilers and collectors.
-        argv: list[str | Path] = [
-            self._node.path,
-            *options,
-            "--single-threaded",
-            "--v8-pool-size=1",
-            _HARNESS / "runner.js",
-        ]
+        lodash = [library] if (library := _find_lodash(self._node)) else []
+        heap = f"--max-old-space-size={job.limits.memory_mb}"
+        argv: list[str | Path] = [self._node.path, *_OPTIONS, heap, _HARNESS / "runner.js"]
         readable = [_HARNESS, *self._node.readable, *lodash]
-        # node gives up on an OpenSSL configuration that it may not read.
-        env = {"OPENSSL_CONF": os.devnull}
         if not job.plan:
-            done = self.sandbox.run(
-                [*argv, "check"], job.folder, Budget(stack_mb=2 * _STACK_MB), readable=readable, env=env
-            )
+            budget = Budget(stack_mb=_PROCESS_STACK_MB)
+            done = self.sandbox.run([*argv, "check"], job.folder, budget, readable=readable, env=_ENVIRONMENT)
             if not done.ok:
                 raise ToolchainError(f"node cannot run the harness. {done.ending}")
             replies(done.stdout, job.code)
         argv += [job.plan.argument() if job.plan else "null", *lodash]
-        return Program(argv, _explain, _STACK_MB + 16, _STACK_MB + _NODE_MB, readable, env)
-
-
-def _uses_lodash(code: str) -> bool:
-    if re.search(r"require\(\s*['\"]lodash", code):
-        return True
-    bare = without_comments(code)
-    return bool(re.search(r"(?<![\w$.])_\s*(?:\.\s*\w+\s*)?\(", bare)) and not re.search(r"(?<![\w$.])_\s*=[^=>]", bare)
+        return Program(argv, _explain, _PROCESS_STACK_MB, _STACK_MB + _NODE_MB, readable, _ENVIRONMENT)
 
 
 def _find_lodash(node: Tool) -> Path | None:
@@ -70,17 +57,13 @@ def _find_lodash(node: Tool) -> Path | None:
     return next((file.resolve() for folder in folders if (file := Path(folder, "lodash", "lodash.js")).exists()), None)
 
 
-def _lodash(node: Tool) -> Path:
-    if library := _find_lodash(node):
-        return library
-    raise ToolchainError("The answer uses lodash, which LeetCode provides. Install it: `npm install -g lodash`.")
-
-
 def _explain(text: str) -> Outcome | None:
     if "JavaScript heap out of memory" in text or re.search(r"# Fatal .*(?:invalid size|out of memory)", text, re.I):
         return Outcome(failure=Status.MEMORY_LIMIT, error="Memory limit exceeded.")
     if (report := harness_report(text)) is None:
         return None
+    if report.startswith(("ReferenceError: _ is not defined", "Error: Cannot find module 'lodash'")):
+        raise ToolchainError("The answer uses lodash, which LeetCode provides. Install it: `npm install -g lodash`.")
     frames = [
         (int(line), name.replace("Object.", "").replace("<anonymous>", "")) for name, line in _FRAME.findall(report)
     ]

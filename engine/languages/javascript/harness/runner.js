@@ -107,7 +107,7 @@ function bind(find) {
       const results = ['null'];
       for (let step = 1; step < names.length; step++) {
         const method = methods.get(names[step]);
-        if (typeof object[method.name] !== 'function') throw new TypeError(`${entry.name} has no method ${method.name}`);
+        if (!object[method.name]) throw new TypeError(`${entry.name} has no method ${method.name}`);
         results.push(result(object[method.name](...readAll(calls[step], method)), method.returns));
       }
       return `[${results.join(',')}]`;

@@ -67,6 +67,7 @@ function write(value, element, parents = []) {
   if (value === null || value === undefined) return Object.hasOwn(LINKS, element) ? '[]' : 'null';
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'function' || typeof value === 'symbol') return JSON.stringify(`[${typeof value}]`);
+  if (element === 'bool' && (value === 0 || value === 1)) return String(value === 1);
   // String() gives only enough digits to tell a large integer from its neighbours.
   if (element === 'long' && Number.isInteger(value)) return String(BigInt(value));
   if (typeof value !== 'object') return String(value);

@@ -159,6 +159,19 @@ def test_javascript_has_both_versions_of_leetcodes_queues(lab_for):
     assert lab_for("javascript").judge(code, function("int[]", "int[][]"), cases).status is Status.ACCEPTED
 
 
+@pytest.mark.parametrize(
+    "language, code",
+    [
+        ("c", "int f(int n) { return n & 1; }"),
+        ("cpp", "int f(int n) { return n & 1; }"),
+        ("javascript", "var f = (n) => n & 1;"),
+    ],
+)
+def test_one_and_zero_stand_for_a_boolean_result(lab_for, language, code):
+    verdict = lab_for(language).judge(code, function("int", "bool"), [([3], True), ([4], False)])
+    assert verdict.status is Status.ACCEPTED
+
+
 def test_a_javascript_program_may_open_dev_stdin_and_exit_after_long_output(lab_for):
     code = "console.log(require('fs').readFileSync('/dev/stdin', 'utf8').repeat(100000)); process.exit(0);"
     [outcome] = lab_for("javascript").run(code, Signature(Shape.STDIO), ["ab"]).outcomes
