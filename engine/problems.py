@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
 
@@ -156,6 +156,7 @@ class Problem:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that a verdict depends on besides the code. A verdict under another hash is stale."""
+        limits = self.limits or Limits()
         return digest(
             self.kind,
             self.target,
@@ -163,7 +164,7 @@ class Problem:
             self.setup,
             sorted((test.id, test.expected, test.hidden) for test in self.tests),
             plain(self.checker or Checker()),
-            asdict(self.limits or Limits()),
+            {"cpu_seconds": float(limits.cpu_seconds), "memory_mb": limits.memory_mb},  # 1 and 1.0 are one limit
         )
 
     def reference(self, language: Language) -> Reference | None:

@@ -53,8 +53,10 @@ class Grid(Pane):
             row, depth = self._lines[index - 1]
             lines = self._cells[row][column]
             here = (row, column) == (self.row, self.column)
-            text = (lines[depth] if depth < len(lines) else "", "dim" if depth else "")
-            parts += fit(["▸" if here and not depth else " ", text], room, "cursor" if here else "")
+            line = lines[depth] if depth < len(lines) else ""
+            figure, percent, bar = line.partition("% ") if column >= self._keys else (line, "", "")
+            text = [(figure + percent, "dim" if depth else ""), (bar, "accent")]
+            parts += fit(["▸" if here and not depth else " ", *text], room, "cursor" if here else "")
         return fit(parts, width)
 
     def move(self, rows: int) -> None:

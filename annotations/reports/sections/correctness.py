@@ -118,8 +118,6 @@ def _languages_solving(facts: Facts, judged: Sequence[Fact], left_out: dict[str,
     rows: list[list[Cell]] = []
     languages = Counter(run for run, _ in {(fact.run, fact.language) for fact in judged})
     most, incomplete = max(languages.values()), 0
-    if most < 2:
-        return Missing("How many languages solve each problem needs a run in two or more languages.")
     for (run,), of_run in by([fact for fact in judged if languages[fact.run] > 1], "run"):
         first_trial = min(fact.trial for fact in of_run)
         answers = by([fact for fact in of_run if fact.trial == first_trial], "problem")
@@ -133,6 +131,8 @@ def _languages_solving(facts: Facts, judged: Sequence[Fact], left_out: dict[str,
             whole = Denominator(members)
             rates = (whole.rate([fact for fact in members if solved[fact] == count]) for count in range(most + 1))
             rows.append([run, period, *rates])
+    if not rows:
+        return Missing("How many languages solve each problem needs problems that one run answered in every language.")
     return Table(
         "languages_solving",
         "Problems by how many languages solve them, in the first trial",

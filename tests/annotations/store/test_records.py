@@ -12,7 +12,7 @@ from repairlab.annotations.store.state import in_bulk
 from repairlab.engine.attempts import Exchange, Feedback, FeedbackKind, Message, Origin
 from repairlab.engine.cutoffs import DEFAULT_CUTOFF, Cutoff
 from repairlab.engine.languages import Language
-from repairlab.engine.problems import Checker, CheckerKind, Difficulty, JudgeKind, Reference, Test
+from repairlab.engine.problems import Checker, CheckerKind, Difficulty, JudgeKind, Limits, Reference, Test
 from repairlab.engine.verdicts import Finding, Status, TestResult
 from tests.builders import put_attempt, put_problem, put_verdict
 
@@ -42,6 +42,12 @@ def test_records_come_back_as_they_went_in(study):
     verdict = put_verdict(study, attempt, "wrong_answer", failing=failing, results=(failing,), passed=0, total=1)
     assert study.attempt(attempt.id) == attempt
     assert study.verdict(attempt.id) == verdict
+
+
+def test_a_problem_has_the_same_fingerprint_after_it_is_stored(study):
+    problem = Problem("p", limits=Limits(cpu_seconds=1))
+    add_problem(study, problem, "test", Rank.USER)
+    assert study.problem("p").fingerprint == problem.fingerprint != Problem("p").fingerprint
 
 
 def test_half_a_surrogate_pair_is_stored_as_its_escape(study):

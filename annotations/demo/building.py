@@ -1,0 +1,83 @@
+"""Making the demo study."""
+
+from dataclasses import replace
+from itertools import zip_longest
+
+from repairlab.annotations.demo.material import SOURCE, Example, examples
+from repairlab.annotations.demo.recording import key, recorded_verdicts
+from repairlab.annotations.labelling.assigning import assign
+from repairlab.annotations.labelling.assignments import Terms
+from repairlab.annotations.labelling.sets import Members, add_set
+from repairlab.annotations.labelling.versions import keep_codebook
+from repairlab.annotations.pairing.pairs import add_pairs
+from repairlab.annotations.pairing.proposals import propose_pairs
+from repairlab.annotations.runs.replays import record_replies
+from repairlab.annotations.store.labels import Label, Rater
+from repairlab.annotations.store.problems import Rank, add_problem
+from repairlab.annotations.store.runs import add_run
+from repairlab.annotations.store.settings import get_setting, set_setting
+from repairlab.annotations.study import Study
+from repairlab.engine.attempts import Attempt, FeedbackKind, Origin, Run, imported_id
+from repairlab.engine.errors import RepairlabError
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.model.completions import Reply
+from repairlab.engine.prompts.feedback import automatic_feedback
+from repairlab.engine.prompts.messages import ZERO_SHOT, first_messages
+from repairlab.engine.prompts.rendering import default_templates
+from repairlab.engine.repair.requests import Request, repair_request
+from repairlab.engine.verdicts import Verdict
+
+NOTICE = (
+    "Demo: the transcripts are model-written examples, not measurements, and its ready-made labels are model-labelled."
+)
+_RUN = Run("demo", "model-written example")
+_STAND_INS = ("model-labelled-a", "model-labelled-b")
+
+
+def fill_demo(study: Study) -> None:
+    """Put the demo in a new study. One that has it already is left as it is, with the user's labels."""
+    if get_setting(study, "demo"):
+        return
+    with study.transaction():
+        if study.value("SELECT 1 FROM problems"):
+            raise RepairlabError(
+                f"{study.path} is a study of its own, so the demo was not added to it. "
+                "Name a new file, or open this one with `repairlab review`."
+            )
+        set_setting(study, "demo", True)
+        set_setting(study, "notice", NOTICE)
+        add_run(study, replace(_RUN, templates=default_templates()))
+        verdicts = recorded_verdicts()
+        firsts = [(example, _add_chain(study, example, verdicts)) for example in examples()]
+        _add_labels(study, [(example, first) for example, first in firsts if example.labels])
+        add_pairs(study, propose_pairs(study, top=1))
+
+
+def _add_chain(study: Study, example: Example, verdicts: dict[str, Verdict]) -> Attempt:
+    """Each round is asked for and read as a live one would be, so its transcript shows the real prompts."""
+    problem, templates = example.problem, default_templates()
+    add_problem(study, problem, SOURCE, Rank.PUBLISHER)
+    request = Request(problem.id, example.language, _RUN.name, 0, first_messages(templates, problem, example.language))
+    chain: list[Attempt] = []
+    for reply in example.replies:
+        attempt = request.answered(problem, Reply(reply), Origin.IMPORTED)
+        same_everywhere = imported_id(
+            _RUN.name, problem.id, attempt.language, 0, attempt.parent, attempt.arm, attempt.code
+        )
+        chain.append(attempt := replace(attempt, id=same_everywhere))
+        study.add_attempt(attempt)
+        verdict = verdicts[key(Answer(problem, attempt.language, attempt.code))]
+        study.add_verdict(replace(verdict, attempt=attempt.id))
+        feedback = automatic_feedback(templates, FeedbackKind.JUDGE, problem, attempt, verdict)
+        request = repair_request(templates, problem, chain, feedback, FeedbackKind.JUDGE, ZERO_SHOT)
+    record_replies(study, chain[-1].id, example.replays)
+    return chain[0]
+
+
+def _add_labels(study: Study, labelled: list[tuple[Example, Attempt]]) -> None:
+    version = keep_codebook(study).version
+    add_set(study, "examples", Members.ATTEMPTS, [first.id for _, first in labelled])
+    assign(study, "examples", _STAND_INS, Terms(schemes=("error",)))
+    for example, first in labelled:
+        for annotator, value, note in zip_longest(_STAND_INS, example.labels, example.notes, fillvalue=""):
+            study.add_label(Label(first.id, "error", value, annotator, Rater.EXAMPLE, version, note=note))

@@ -1,0 +1,95 @@
+import json
+
+import pytest
+
+from repairlab.annotations import Filter, Label, Study
+from repairlab.annotations.demo import recording
+from repairlab.annotations.demo.building import fill_demo
+from repairlab.annotations.demo.material import examples
+from repairlab.annotations.labelling.adjudication import docket
+from repairlab.annotations.pairing.pairs import list_pairs
+from repairlab.annotations.runs.rounds import has_replay, replay
+from repairlab.annotations.store.attempts import family
+from repairlab.engine.attempts import Origin
+from repairlab.engine.judges.interface import Answer
+from repairlab.engine.judges.panel import Panel
+from repairlab.engine.languages import Language
+from repairlab.engine.verdicts import Status
+from tests.builders import put_problem
+
+
+@pytest.fixture(scope="module")
+def panel():
+    with Panel() as opened:
+        yield opened
+
+
+def skip_without_toolchain(verdict):
+    if verdict.status is Status.JUDGE_ERROR and "install" in verdict.message.lower():
+        pytest.skip(verdict.message)
+
+
+def essence(verdict):
+    findings = [(finding.rule, finding.line) for finding in verdict.findings]
+    return (
+        verdict.status,
+        verdict.fingerprint,
+        verdict.passed,
+        verdict.total,
+        verdict.failing and verdict.failing.test,
+        findings,
+    )
+
+
+@pytest.mark.parametrize("language", Language)
+def test_the_recorded_verdicts_are_the_real_judges(panel, language):
+    recorded, answers = recording.recorded_verdicts(), recording.answers()
+    assert set(recorded) == set(answers)
+    judged = dict(panel.judge_all((key, answer) for key, answer in answers.items() if answer.language is language))
+    assert judged
+    for key, verdict in judged.items():
+        skip_without_toolchain(verdict)
+        assert essence(verdict) == essence(recorded[key]), key
+
+
+def test_each_reference_solution_passes_its_tests(panel):
+    answers = {e.problem.id: Answer(e.problem, r.language, r.code) for e in examples() for r in e.problem.references}
+    assert {name: verdict.status for name, verdict in panel.judge_all(answers.items())} == dict.fromkeys(
+        answers, "accepted"
+    )
+
+
+@pytest.mark.parametrize("language", Language)
+def test_every_chain_is_fixed_in_the_end_and_replays_are_marked(study, panel, language):
+    fill_demo(study)
+    for first in study.attempts(Filter(rounds=[0], languages=[language], needs_label=True)):
+        last = family(study, first.id)[-1]
+        while has_replay(study, last.id):
+            last = replay(study, last.id, panel).attempt
+            assert last.origin is Origin.REPLAY
+            skip_without_toolchain(study.verdict(last.id))
+        assert study.verdict(last.id).status is Status.ACCEPTED, first.problem
+
+
+def test_work_waits_on_every_screen_and_ready_made_labels_say_what_they_are(study):
+    fill_demo(study)
+    assert len(docket(study, "guest").cases) == 3
+    assert ("ferry-crossings", "lift-trips") in {(pair.before, pair.after) for pair in list_pairs(study)}
+    assert {(label.rater, label.annotator[:14]) for label in study.labels()} == {("example", "model-labelled")}
+    assert {label.value for label in study.labels()} == {"WD", "MCC", "MP"}
+
+
+def test_the_command_keeps_the_users_labels_and_says_that_it_is_no_measurement(cli, tmp_path):
+    path = tmp_path / "demo.db"
+    assert cli("demo", path).exit_code == 0
+    with Study(path) as study:
+        study.add_label(Label(next(study.attempts()).id, "error", "WD", "guest"))
+    cli("demo", path)
+    assert len(cli("export", path, "labels", "--annotator", "guest").stdout.splitlines()) == 1
+    assert "not measurements" in json.loads(cli("report", path, "--format", "json").stdout)["notes"][0]
+
+
+def test_the_demo_is_never_mixed_into_a_real_study(cli, study):
+    put_problem(study)
+    assert cli("demo", study.path).exit_code == 1
+    assert [problem.id for problem in study.problems()] == ["double"]
