@@ -6,6 +6,12 @@ import click
 
 from repairlab.tui.cli import main
 
+COMPLETION = """\
+eval "$(_REPAIRLAB_COMPLETE=bash_source repairlab)"    # bash
+eval "$(_REPAIRLAB_COMPLETE=zsh_source repairlab)"     # zsh
+_REPAIRLAB_COMPLETE=fish_source repairlab | source     # fish
+"""
+
 
 def reference() -> str:
     root = click.Context(main, info_name="repairlab", terminal_width=110, max_content_width=110)
@@ -15,6 +21,8 @@ def reference() -> str:
         "Data goes to standard output; progress and warnings go to standard error. The exit status is 0 on success, "
         "1 on a failure and 2 on wrong usage.",
         f"```text\n{root.get_help()}\n```",
+        "For completion, add the line for your shell to its start-up file:",
+        f"```sh\n{COMPLETION}```",
     ]
     for name in main.list_commands(root):
         command = main.get_command(root, name)

@@ -4,6 +4,10 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
+from repairlab.tui.cli import main
+
 ROOT = Path(__file__).parent.parent
 FOLDERS = ("annotations", "engine", "tui")
 
@@ -36,3 +40,17 @@ print({"matplotlib", "numpy", "openai", "scipy", "sqlite_utils", "textual"} & se
     done = subprocess.run([sys.executable, "-c", program], check=True, capture_output=True, text=True)
     assert "export" in done.stdout
     assert done.stdout.endswith("set()\n")
+
+
+def test_the_shell_completes_commands_flags_and_values(monkeypatch, capsysbinary):
+    def complete(line):
+        monkeypatch.setenv("_REPAIRLAB_COMPLETE", "bash_complete")
+        monkeypatch.setenv("COMP_WORDS", line)
+        monkeypatch.setenv("COMP_CWORD", str(len(line.split()) - 1))
+        with pytest.raises(SystemExit):
+            main([], prog_name="repairlab")
+        return [word.removeprefix("plain,") for word in capsysbinary.readouterr().out.decode().split()]
+
+    assert complete("repairlab imp") == ["import"]
+    assert complete("repairlab export s.db --pseu") == ["--pseudonyms"]
+    assert complete("repairlab report s.db --language ja") == ["java", "javascript"]

@@ -22,8 +22,10 @@ def tables(facts: Facts, lines: Sequence[Line], left_out: dict[str, int]) -> Ite
         for key, members in grouped(lines, lambda line: (line.start.run, line.arm, _kind(line)))
     ]
     columns = ("most rounds", "fixed in one round", "fixed in any")
+    note = "Arms can start from different failures, and in `review` and `hint` people may have picked them. "
+    note += "Compare arms in the paired table."
     yield Table(
-        "by_feedback", "Fix rate by kind of feedback", ("run", "arm", "feedback"), columns, rows, basis, left_out
+        "by_feedback", "Fix rate by kind of feedback", ("run", "arm", "feedback"), columns, rows, basis, left_out, note
     )
     yield _by_label(facts, lines, left_out)
     contrasts = list(_contrasts(lines))
