@@ -4,7 +4,7 @@ import importlib
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textual import events
 from textual.app import App
@@ -51,7 +51,10 @@ class RepairlabApp(App[None]):
         plain = bool(os.environ.get("NO_COLOR"))
         super().__init__(ansi_color=plain)
         self.study, self.annotator, self.home = study, annotator, home
-        self.screen_keys = [Key(screen.name, screen.key, screen.description, group="Screens") for screen in SCREENS]
+        self.failure: Exception | None = None
+        self.screen_keys = [
+            Key(screen.name, screen.key, screen.description, screen.name, "Screens") for screen in SCREENS
+        ]
         self.keymap = load_keymap(["everywhere", "review", "tests", *(screen.name for screen in SCREENS)])
         self.keys_of(home)
         self.animation_level = "none"
@@ -61,7 +64,8 @@ class RepairlabApp(App[None]):
 
     def keys_of(self, page: Page) -> list[Key]:
         """A page's keys as the user has bound them. Asking before the page opens finds mistakes in the keys file."""
-        return self.keymap.bind({page.SECTION: page.KEYS, "everywhere": [*COMMON_KEYS, *self.screen_keys]})
+        screens = [key if isinstance(page, ReviewScreen) else replace(key, hint="") for key in self.screen_keys]
+        return self.keymap.bind({page.SECTION: page.KEYS, "everywhere": [*COMMON_KEYS, *screens]})
 
     def get_default_screen(self) -> Screen[None]:
         return self.home
@@ -76,6 +80,12 @@ class RepairlabApp(App[None]):
                     screen.take_paste(event.text)
                 else:
                     await screen.take_key(event)
+
+    def _handle_exception(self, error: Exception) -> None:
+        # Textual would print every local variable, which can include the model's key. `open_review` raises it instead.
+        self.failure = self.failure or error
+        super()._handle_exception(error)
+        self._exit_renderables.clear()
 
     @contextmanager
     def reporting(self, title: str = "That did not work") -> Iterator[None]:

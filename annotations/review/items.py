@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from repairlab.annotations.labelling.assignments import Hidden
+from repairlab.annotations.labelling.blindness import undated, without_period
 from repairlab.annotations.labelling.codebook import Scheme
 from repairlab.annotations.store.labels import Label
 from repairlab.annotations.store.verdicts import Standing
@@ -109,25 +110,25 @@ class Item:
 
 def visible_problem(problem: Problem, hidden: Collection[Hidden]) -> Problem:
     if Hidden.PERIOD in hidden:
-        problem = replace(problem, date=None, number=None, similar=())
+        problem = without_period(problem)
     if Hidden.REFERENCE in hidden:
         problem = replace(problem, references=())
     return problem
 
 
 def visible_round(attempt: Attempt, verdicts: Standing, hidden: Collection[Hidden]) -> Round:
-    if Hidden.MODEL not in hidden:
-        return Round(attempt, verdicts)
-    exchange = attempt.exchange and replace(attempt.exchange, settings={}, reasoning="")
-    arm = attempt.arm if attempt.origin is Origin.PERSON else None
-    return Round(
-        replace(attempt, run="", model="", arm=arm, exchange=exchange),
-        replace(
-            verdicts,
-            reported=verdicts.reported and _unsourced(verdicts.reported),
-            others=tuple(map(_unsourced, verdicts.others)),
-        ),
-    )
+    if Hidden.PERIOD in hidden and attempt.exchange:
+        messages = tuple(replace(sent, content=undated(sent.content)) for sent in attempt.exchange.messages)
+        attempt = replace(attempt, exchange=replace(attempt.exchange, messages=messages))
+    if Hidden.PERIOD in hidden and attempt.feedback:
+        attempt = replace(attempt, feedback=replace(attempt.feedback, text=undated(attempt.feedback.text)))
+    if Hidden.MODEL in hidden:
+        exchange = attempt.exchange and replace(attempt.exchange, settings={}, reasoning="")
+        arm = attempt.arm if attempt.origin is Origin.PERSON else None
+        attempt = replace(attempt, run="", model="", arm=arm, exchange=exchange)
+        reported = verdicts.reported and _unsourced(verdicts.reported)
+        verdicts = replace(verdicts, reported=reported, others=tuple(map(_unsourced, verdicts.others)))
+    return Round(attempt, verdicts)
 
 
 def _unsourced(verdict: Verdict) -> Verdict:

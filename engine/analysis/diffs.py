@@ -58,7 +58,8 @@ def diff_words(old: str, new: str) -> tuple[list[Range], list[Range]]:
         start = Prefix.similarity(old, new)
         tail = Prefix.similarity(old[start:][::-1], new[start:][::-1])
         return _joined(old, [(start, len(old) - tail)]), _joined(new, [(start, len(new) - tail)])
-    old_words, new_words = _WORD_OR_SPACE.findall(old), _WORD_OR_SPACE.findall(new)
+    indent = Prefix.similarity(old.removesuffix(old.lstrip()), new)
+    old_words, new_words = ([line[:indent], *_WORD_OR_SPACE.findall(line, indent)] for line in (old, new))
     removed, added = [], []
     for same, before, after in _blocks(old_words, new_words):
         if not same:

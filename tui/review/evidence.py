@@ -10,7 +10,7 @@ from repairlab.engine.problems import Shape
 from repairlab.engine.verdicts import Status, TestResult
 from repairlab.tui.review.outside_editor import edit_outside
 from repairlab.tui.review.results import ResultsScreen
-from repairlab.tui.review.verdicts import GLANCE, completed, result_paragraphs, status_badge
+from repairlab.tui.review.verdicts import GLANCE, arguments, completed, result_paragraphs, status_badge
 from repairlab.tui.widgets.dialogs import Option, Picker
 from repairlab.tui.widgets.text import Paragraph
 
@@ -44,10 +44,15 @@ class Evidence:
         outcomes = {
             Status.ACCEPTED: ("✓ agrees with the reference", "good"),
             Status.WRONG_ANSWER: ("✗ differs from the reference", "bad"),
-            Status.UNDECIDED: ("nothing to compare with", "dim"),
+            Status.UNDECIDED: ("no reference output to compare with", "dim"),
         }
-        yield Paragraph([("Your input", "heading"), " ", outcomes.get(answer.status) or status_badge(answer.status)])
-        yield from result_paragraphs(replace(answer, expected=reference.actual if reference else ""), GLANCE, "ref.")
+        yield Paragraph([("Your input", "heading"), " · ", outcomes.get(answer.status) or status_badge(answer.status)])
+        yield from result_paragraphs(
+            replace(answer, expected=reference.actual if reference else ""),
+            self._screen.view.item.problem,
+            GLANCE,
+            "ref.",
+        )
         if reference and reference.status is not Status.ACCEPTED:
             yield Paragraph([status_badge(reference.status), f" {reference.error[:GLANCE]}"], ("ref.     ", "dim"))
         yield from (
@@ -69,7 +74,8 @@ class Evidence:
         scripted = signature and signature.shape is Shape.ASSERTS
         given = [completed(verdict.failing, problem).input] if verdict and verdict.failing else []
         given += [] if scripted else [test.input for test in problem.tests[:3]]
-        text = self._typed.get(problem.id) or next((each for each in given if len(each) <= _LONGEST_OFFERED_INPUT), "")
+        offered = next((each for each in given if len(each) <= _LONGEST_OFFERED_INPUT), "")
+        text = self._typed.get(problem.id) or ", ".join(arguments(offered, problem))
         if signature and signature.shape is Shape.STDIO:
             self._screen.open(Editor(f"Standard input for {view.round.name}", self._try, text, verb="run"))
             return
@@ -85,7 +91,8 @@ class Evidence:
             return
         signature = screen.view.item.problem.signature
         dialog = Editor if signature and signature.shape is Shape.STDIO else Prompt
-        about = [f"Input: {tried.answer.input[:GLANCE]}", "It counts as a test once the lead adopts it."]
+        given = ", ".join(arguments(tried.answer.input, screen.view.item.problem))
+        about = [given[:GLANCE], "It counts as a test once the lead adopts it."]
         expected = tried.reference.actual if tried.reference else ""
         screen.open(dialog("The right output", partial(self._propose, tried.answer.input), expected, about))
 

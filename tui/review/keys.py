@@ -5,20 +5,9 @@ from dataclasses import replace
 from repairlab.tui.keys import Key
 
 _GROUPS = {
-    "Labelling": (
-        Key("undo", "u ctrl+z", "Undo the last label or remark, and go to its item", "undo"),
-        Key("definitions", "w", "What the labels mean: the codebook", "definitions"),
-        Key("skip", "s", "Skip this item for now"),
-        Key("flag", "!", "Flag this item, or unflag it"),
-        Key("note", "n", "Write a note on this item", "note"),
-        Key("mark_lines", "m", "Mark the faulty lines"),
-        Key("clear_label", "delete", "Clear this item's label"),
-        Key("label_round", "L", "Label the round in view, not the item"),
-        Key("label_finding", "F", "Label one finding as real or a false alarm"),
-    ),
     "Queue": (
         Key("next_item", "j", "Next item", "item"),
-        Key("previous_item", "k", "Previous item"),
+        Key("previous_item", "k", "Previous item", "item"),
         Key("next_open", "o", "Next item that is not yet labelled"),
         Key("first_item", "g", "First item"),
         Key("last_item", "G", "Last item"),
@@ -31,7 +20,7 @@ _GROUPS = {
     ),
     "Rounds and diffs": (
         Key("next_round", "l", "Next round", "round"),
-        Key("previous_round", "h", "Previous round"),
+        Key("previous_round", "h", "Previous round", "round"),
         Key("next_branch", "b", "Next branch: another arm, hint or trial fix"),
         Key("next_change", "]", "Next change or finding"),
         Key("previous_change", "[", "Previous change or finding"),
@@ -39,6 +28,17 @@ _GROUPS = {
         Key("toggle_layout", "v", "Switch the diff between side by side and unified"),
         Key("compare", "c", "Compare with any round, the reference, or another trial or language"),
         Key("copy_code", "y", "Copy the code in view"),
+    ),
+    "Labelling": (
+        Key("undo", "u ctrl+z", "Undo the last label or remark, and go to its item", "undo"),
+        Key("definitions", "w", "What the labels mean: the codebook", "definitions"),
+        Key("skip", "s", "Skip this item for now"),
+        Key("flag", "!", "Flag this item, or unflag it"),
+        Key("note", "n", "Write a note on this item", "note"),
+        Key("mark_lines", "m", "Mark the faulty lines"),
+        Key("clear_label", "delete", "Clear this item's label"),
+        Key("label_round", "L", "Label the round in view, not the item"),
+        Key("label_finding", "F", "Label one finding as real or a false alarm"),
     ),
     "Repair": (
         Key("repair", "r", "Repair: ask for another round with the judge's feedback", "repair"),

@@ -20,8 +20,8 @@ def open_review(study: Study, annotator: str | None = None, model: ModelSettings
         raise RepairlabError("The review screen needs a terminal. Over SSH, connect with `ssh -t`.")
     app = review_app(study, annotator, model)
     app.run()
-    if app.return_code:
-        raise click.exceptions.Exit(app.return_code)
+    if app.failure:
+        raise app.failure
 
 
 def review_app(study: Study, annotator: str | None = None, model: ModelSettings | None = None) -> RepairlabApp:

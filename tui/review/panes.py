@@ -56,8 +56,7 @@ class Panes:
 
     def draw_problem(self, view: View) -> None:
         problem = view.item.problem
-        starter = problem.starter_code.get(view.round.attempt.language, "")
-        self.problem.show(wording.statement(problem, starter))
+        self.problem.show(wording.statement(problem, view.round.attempt.language))
         self.problem.set_title(problem.title or "Problem", [(problem.target or str(problem.date or ""), "dim")])
 
     def draw_verdict(self, view: View, first: Iterable[Paragraph], judge_key: str, *, keep_place: bool) -> None:
@@ -76,15 +75,8 @@ class Panes:
             )
             for round in view.line
         ]
-        leading = view.round if view.round.attempt.parent else view.line[-1]
-        feedback = wording.feedback_name(leading)
-        arm = leading.attempt.arm if len(item.branches) > 1 and not leading.by_person else None
-        about = wording.blindness(item) or (
-            feedback if leading.by_person else f"feedback: {feedback}" if feedback else ""
-        )
-        if arm and arm not in about:
-            about = f"arm: {arm}" if feedback == "imported" else f"{about} · arm: {arm}"
-        right: list[str | Span] = [(f"{about} ", "dim")]
+        about = wording.blindness(item) or wording.provenance(view.round, view.line[-1], len(item.branches) > 1)
+        right: list[str | Span] = [(f"{about}  ", "dim")]
         if len(item.branches) > 1:
             right += [*other_branch[0], f" {view.branch + 1}/{len(item.branches)} "]
         keep = view.line.index(view.round)

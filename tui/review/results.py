@@ -7,20 +7,22 @@ from repairlab.annotations.review.items import Round
 from repairlab.engine.problems import Problem
 from repairlab.engine.verdicts import Status, TestResult
 from repairlab.tui.keys import Key
-from repairlab.tui.review.verdicts import completed, headline, result_paragraphs, status_badge
+from repairlab.tui.review.verdicts import arguments, completed, headline, result_paragraphs, status_badge
 from repairlab.tui.widgets.page import Page
 from repairlab.tui.widgets.rows import RowList
 from repairlab.tui.widgets.text import Paragraph, Text
 from repairlab.tui.widgets.text_pane import TextPane
 
+_LONG_INPUT = 5_000
+
 
 class ResultsScreen(Page):
     SECTION = "tests"
     KEYS = (
-        Key("next_test", "j", "Next test", "next", "Tests"),
-        Key("previous_test", "k", "Previous test", "previous", "Tests"),
-        Key("next_failure", "]", "Next failing test", "next failure", "Tests"),
-        Key("previous_failure", "[", "Previous failing test", "previous failure", "Tests"),
+        Key("next_test", "j", "Next test", "test", "Tests"),
+        Key("previous_test", "k", "Previous test", "test", "Tests"),
+        Key("next_failure", "]", "Next failing test", "failure", "Tests"),
+        Key("previous_failure", "[", "Previous failing test", "failure", "Tests"),
         Key("close", "a", "Back to the item", "back", "Tests"),
     )
     DEFAULT_CSS = "ResultsScreen RowList { width: 40%; max-width: 60; } ResultsScreen Horizontal { height: 1fr; }"
@@ -42,7 +44,7 @@ class ResultsScreen(Page):
         if self._results:
             self._show(next((at for at, result in enumerate(self._results) if result.status.failed), 0))
         else:
-            self._detail.show(["This problem has no tests here. Importing its record adds them."])
+            self._detail.show(["The study has no tests for this problem."])
 
     def action_next_test(self) -> None:
         self._list.move(1)
@@ -68,7 +70,8 @@ class ResultsScreen(Page):
     def _row(self, index: int) -> tuple[Text, Text]:
         result = completed(self._results[index], self._problem)
         badge, role = status_badge(result.status, short=True)
-        return [(f"{badge[0]} ", role), " ".join(result.input[:200].split())], [(_kind(result), "dim")]
+        given = ", ".join(arguments(result.input, self._problem)) if len(result.input) < _LONG_INPUT else result.input
+        return [(f"{badge[0]} ", role), " ".join(given[:200].split())], [(_kind(result), "dim")]
 
     def _show(self, index: int) -> None:
         result = completed(self._results[index], self._problem)
@@ -76,7 +79,7 @@ class ResultsScreen(Page):
         self._detail.set_title(f"Test {index + 1} of {len(self._results)}", [(_kind(result), "dim")])
         unknown = result.status is Status.UNDECIDED and not result.actual
         outcome = ("? No result: it was not run, or not recorded", "warn") if unknown else status_badge(result.status)
-        self._detail.show([Paragraph([outcome]), "", *result_paragraphs(result)])
+        self._detail.show([Paragraph([outcome]), "", *result_paragraphs(result, self._problem)])
 
 
 def _kind(result: TestResult) -> str:

@@ -11,6 +11,7 @@ from repairlab.annotations import Study
 from repairlab.annotations.review.desk import Desk
 from repairlab.annotations.review.queue import Term
 from repairlab.engine.errors import RepairlabError
+from repairlab.engine.languages import Language
 from repairlab.engine.model.settings import ModelSettings
 from repairlab.tui.keys import Command
 from repairlab.tui.review import panes, wording
@@ -23,6 +24,7 @@ from repairlab.tui.review.labelling import Labelling
 from repairlab.tui.review.repairing import Repairing
 from repairlab.tui.review.view import View
 from repairlab.tui.widgets.bar import Button
+from repairlab.tui.widgets.highlight import Source
 from repairlab.tui.widgets.page import Page
 from repairlab.tui.widgets.rows import RowList
 from repairlab.tui.widgets.text import Paragraph, Text
@@ -48,7 +50,7 @@ class ReviewScreen(Page):
         self.repairing, self.evidence = Repairing(self, model), Evidence(self)
         self._comparing = Comparing(self)
         self._view: View | None = None
-        self._greeting = greeting or self.desk.notice
+        self._notices = [notice for notice in (self.desk.notice, greeting) if notice]
         self._read_only = study.read_only
         self._opened_at = time.monotonic()
         self._seconds: dict[str | None, float] = {}
@@ -74,9 +76,8 @@ class ReviewScreen(Page):
         return self.labelling.choices() if self._view else ()
 
     def introduction(self) -> Sequence[Paragraph | str]:
-        notice = [Paragraph([(self.desk.notice, "warn")]), Paragraph()] if self.desk.notice else []
         return [
-            *notice,
+            *(Paragraph([(f"{notice}\n", "warn")]) for notice in self._notices),
             "A label key labels the item that the code pane names, whichever round is in view, and moves on. "
             f"Press {self.key_for('definitions')} for what the labels mean.",
             "",
@@ -86,15 +87,15 @@ class ReviewScreen(Page):
         self.set_focus(self.panes.code)
         self.panes.code.on_line = lambda line: self.app.call_later(self.clickable(partial(self.labelling.click, line)))
         self.open_item(self.index)
-        self.say([(f" {self._greeting}", "warn")])
+        self.say([(f" {notice}", "warn") for notice in self._notices[:1]])
         self.set_interval(_SAVE_PLACE_SECONDS, self._save_place_soon)
-        self.call_after_refresh(self.set_timer, 0.05, self._start_measuring)
+        self.call_after_refresh(partial(self.run_worker, self._warm_up, thread=True))
 
     def on_unmount(self) -> None:
         self.background.close()
         self._save_place(self.item_id, self.queue.terms)
 
-    def on_screen_resume(self) -> None:
+    def on_resize(self) -> None:
         self.draw_header()
 
     def open_item(self, index: int) -> None:
@@ -152,7 +153,9 @@ class ReviewScreen(Page):
             (f" {self.desk.annotator}", "bold"),
             f" · {self.queue.finished:,} of {total:,} {word} ",
         ]
-        self.header.show(wording.title(self._view.item) if self._view else [(" repairlab", "bold")], right)
+        self.header.show(
+            wording.title(self._view.item, self.app.size.width) if self._view else [(" repairlab", "bold")], right
+        )
         place = [(f"{self.index + 1:,}/{total:,}", "dim")]
         self.panes.queue.set_title(
             "Queue", place, [(self.filtering.summary(), "warn")] if self.filtering.summary() else ""
@@ -249,6 +252,15 @@ class ReviewScreen(Page):
         wide = self.panes.queue.outer_size.width >= _WIDE_QUEUE
         busy = entry.id in self.background.jobs.active
         return wording.queue_row(entry, ticked=entry.id in self.repairing.ticked, busy=busy, wide=wide)
+
+    def _warm_up(self) -> None:
+        """Load each language's lexer and parser once the first item is painted, so that no key waits for them."""
+        from repairlab.engine.analysis.complexity import measure
+
+        for language in Language:
+            measure("x", language)
+            Source("x", language).colour_towards(0)
+        self.call_later(self._start_measuring)
 
     def _start_measuring(self) -> None:
         self.panes.measuring = True

@@ -1,16 +1,20 @@
 """Verdicts and test results as text."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from repairlab.annotations.store.verdicts import Standing
 from repairlab.engine.analysis.diffs import first_difference
-from repairlab.engine.problems import Problem
+from repairlab.engine.problems import Problem, Shape
 from repairlab.engine.verdicts import Status, TestResult, Verdict
 from repairlab.tui.widgets.text import Paragraph, Span, overlay, visible
 
 GLANCE = 300
 """How much of a long value the verdict pane shows. The list of tests shows all of it."""
+
+_ONE_LINE = 40
 
 _SHORT = {
     Status.ACCEPTED: "",
@@ -88,21 +92,33 @@ def line_notes(verdicts: Standing) -> dict[int, list[str]]:
 
 
 def completed(result: TestResult, problem: Problem | None) -> TestResult:
-    """A result with the input and expected output that only the problem's test holds."""
-    if result.input or not result.test or not problem:
+    """A result with what only the problem's test holds: the input, which a verdict leaves out or cuts short."""
+    if not result.test or not problem:
         return result
     test = next((test for test in problem.tests if test.id == result.test), None)
     return replace(result, input=test.input, expected=result.expected or test.expected) if test else result
 
 
+def arguments(given: str, problem: Problem | None) -> list[str]:
+    """A function test's input as `name = value` for each parameter; any other input as it is."""
+    signature = problem.signature if problem else None
+    if signature and signature.shape is Shape.FUNCTION and signature.parameters:
+        with suppress(ValueError, RecursionError):
+            if isinstance(values := json.loads(given), list):
+                written = (json.dumps(value, ensure_ascii=False, separators=(",", ":")) for value in values)
+                return [f"{each.name} = {text}" for each, text in zip(signature.parameters, written, strict=True)]
+    return [given] if given else []
+
+
 def result_paragraphs(
-    result: TestResult, limit: int | None = None, expected_name: str = "expected"
+    result: TestResult, problem: Problem | None, limit: int | None = None, expected_name: str = "expected"
 ) -> Iterator[Paragraph]:
     """With `limit`, long values are cut down to the part around the first difference."""
     compared = result.status is Status.WRONG_ANSWER and result.expected
     differs_at = first_difference(result.expected, result.actual) if compared else None
-    if result.input:
-        yield _field("input", result.input, limit)
+    named = arguments(result.input, problem)
+    for number, argument in enumerate([", ".join(named)] if 0 < sum(map(len, named)) <= _ONE_LINE else named):
+        yield _field("" if number else "input", argument, limit and max(limit // len(named), _ONE_LINE))
     if result.expected:
         yield _field(expected_name, result.expected, limit, differs_at, "added-word")
     if result.actual or compared:
@@ -117,7 +133,7 @@ def _evidence(verdict: Verdict, problem: Problem | None) -> Iterator[Paragraph]:
     failing = verdict.failing and completed(verdict.failing, problem)
     message = verdict.message.strip()
     if failing:
-        yield from result_paragraphs(failing, GLANCE)
+        yield from result_paragraphs(failing, problem, GLANCE)
     if message and not (failing and message in failing.error):
         yield Paragraph(message)
 

@@ -9,10 +9,12 @@ from repairlab.annotations.review.queue import Entry
 from repairlab.annotations.store.labels import finding_subject
 from repairlab.engine.attempts import Ending, FeedbackKind, Origin
 from repairlab.engine.cutoffs import Period
+from repairlab.engine.languages import Language
 from repairlab.engine.problems import Problem
+from repairlab.engine.prompts.messages import problem_values
 from repairlab.tui.review.verdicts import standing_paragraphs, status_badge
 from repairlab.tui.widgets.markdown import markdown
-from repairlab.tui.widgets.text import Paragraph, Span, Text
+from repairlab.tui.widgets.text import Paragraph, Span, Text, fit, width_of
 
 _ORIGINS = {Origin.REPLAY: "replay", Origin.PASTED: "pasted"}
 _ENDINGS = {
@@ -23,7 +25,7 @@ _ENDINGS = {
 _LANGUAGES = {"python": "py", "javascript": "js", "cpp": "c++"}
 
 
-def title(item: Item) -> Text:
+def title(item: Item, width: int) -> Text:
     attempt = item.subject.attempt
     facts = [
         attempt.language.value,
@@ -33,7 +35,8 @@ def title(item: Item) -> Text:
         f"trial {attempt.trial}" if attempt.trial else "",
         attempt.run if attempt.run != item.model else "",
     ]
-    return [(f" {item.problem.id}", "bold"), *((f" · {fact}", "") for fact in facts if fact)]
+    name = [(f" {item.problem.id}", "bold")]
+    return [*fit(name, min(width_of(name), width // 3)), *((f" · {fact}", "") for fact in facts if fact)]
 
 
 def queue_row(entry: Entry, *, ticked: bool, busy: bool, wide: bool) -> tuple[Text, Text]:
@@ -55,15 +58,17 @@ def queue_row(entry: Entry, *, ticked: bool, busy: bool, wide: bool) -> tuple[Te
     return left, [(f"{language} ", "dim"), (outcome[0].rjust(3), outcome[1])] if wide else [outcome]
 
 
-def statement(problem: Problem, starter: str) -> Iterator[Paragraph]:
-    if problem.statement:
-        yield from markdown(problem.statement)
-    elif starter:
-        yield Paragraph([(starter.strip("\n"), "code")])
-    else:
-        yield Paragraph([("The study has no statement for this problem. `repairlab import` adds it.", "dim")])
-    for example in problem.examples:
-        yield from (Paragraph(), Paragraph([(example.strip("\n"), "code")]))
+def statement(problem: Problem, language: Language) -> list[Paragraph]:
+    """All that the model was told of the problem."""
+    told = problem_values(problem, language)
+    paragraphs = list(markdown(problem.statement))
+    for number, example in enumerate(told["examples"], 1):
+        paragraphs += section(f"Example {number}", [Paragraph([(example.strip("\n"), "code")])])
+    if starter := told["starter_code"].strip("\n"):
+        paragraphs += section("Starter code", [Paragraph([(starter, "code")])])
+    if not paragraphs:
+        return [Paragraph([("The study has no statement for this problem. `repairlab import` adds it.", "dim")])]
+    return paragraphs if problem.statement else paragraphs[1:]
 
 
 def round_chip(round: Round, *, in_view: bool, is_item: bool) -> Text:
@@ -93,6 +98,15 @@ def feedback_name(round: Round) -> str:
     return f"hint by {feedback.author}" if feedback.kind is FeedbackKind.HINT and feedback.author else feedback.kind
 
 
+def provenance(round: Round, last: Round, branching: bool) -> str:
+    """What led to the round in view, and which of several branches it is on. `last` ends that branch."""
+    feedback = feedback_name(round)
+    parts = [f"feedback: {feedback}" if round.attempt.feedback else feedback]
+    if branching and last.attempt.arm and not last.by_person and last.attempt.arm not in feedback:
+        parts.append(f"arm: {last.attempt.arm}")
+    return " · ".join(filter(None, parts))
+
+
 def repetition(item: Item, round: Round) -> str:
     same = item.repeats(round.id)
     if same is None:
@@ -106,7 +120,9 @@ def label_state(item: Item) -> Text:
         return [(f"hints left: {item.hints_left}", "bold")]
     values, remarks = item.values_on(item.id), item.remarks
     parts: list[Span] = [(f"label for {item.subject.name}: ", "dim")]
-    parts.append((" + ".join(values), "bold good") if values else ("none yet", "dim"))
+    parts.append(
+        (" + ".join(values), "bold good") if values else ("none yet" if item.schemes else "none applies", "dim")
+    )
     extras = [
         "conflict: label it again" if item.conflicting else "",
         f"{item.unanswered[0].name} still needed" if values and item.unanswered else "",
@@ -146,7 +162,8 @@ def round_report(item: Item, round: Round) -> Iterator[Paragraph]:
     if feedback := attempt.feedback:
         revealed = f"; it showed {len(feedback.revealed)} of the hidden tests" if feedback.revealed else ""
         heading = f"Feedback that led here ({feedback_name(round)}{revealed})"
-        yield from section(heading, [Paragraph(feedback.text.strip() or [("The model was given none.", "dim")])])
+        absent = "The imported file does not give its text." if feedback.kind is FeedbackKind.IMPORTED else "None."
+        yield from section(heading, [Paragraph(feedback.text.strip() or [(absent, "dim")])])
 
 
 def section(heading: str, content: Iterable[Paragraph]) -> Iterator[Paragraph]:

@@ -168,7 +168,10 @@ class CodePane(Pane):
             mark, under = ("░", "warn"), under or "shaded"
         if number in version.notes:
             mark = ("!", "bold bad")
-        if number in version.marked:
+        unchanged_from = None if cell.row.changed else cell.row.old
+        if number in version.marked or (
+            unchanged_from is not None and unchanged_from + 1 in self._versions[_OLD].marked
+        ):
             mark, under = ("●", "bold warn"), under or "shaded"
         if self._is_cursor(cell):
             sign, ink, under = "▸", "", "cursor"

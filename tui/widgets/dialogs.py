@@ -173,7 +173,7 @@ class Picker(Dialog):
         words = typed.casefold().split()
         self.matching = [option for option in self._options if _has_all(option, words)]
         if words:
-            self.matching.sort(key=lambda option: not plain(option.text).casefold().startswith(words[0]))
+            self.matching.sort(key=lambda option: plain(option.text).casefold().index(words[0]))
             self.matching += [self._otherwise(typed.strip())] if self._otherwise else []
         self._list.set_title(
             [self._title, (f" › {typed}▏", "accent")] if typed else self._title,

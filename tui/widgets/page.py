@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import TYPE_CHECKING, ClassVar, cast
 
 from textual import events
@@ -123,12 +123,13 @@ class Page(KeyedScreen):
     def show_hints(self) -> None:
         """Call this when `choices` has changed."""
         taken = self._taken()
-        hinted = [(command, _presses(command, taken)) for command in self.commands() if command.key.hint]
-        buttons: list[Button] = [
-            ([(f" {presses[0]}", "key"), f" {command.key.hint} "], self.clickable(command.run))
-            for command, presses in hinted
-            if presses
-        ]
+        hinted = [command for command in self.commands() if command.key.hint and _presses(command, taken)]
+        buttons: list[Button] = []
+        # Neighbours with one hint, such as next and previous, share it: `j/k item`.
+        for hint, group in groupby(hinted, lambda command: command.key.hint):
+            commands = list(group)
+            presses = "/".join(_presses(command, taken)[0] for command in commands)
+            buttons.append(([(f" {presses}", "key"), f" {hint} "], self.clickable(commands[0].run)))
         helping: Button = ([(self.key_for("help"), "key"), " help "], self.clickable(self.action_help))
         room = self.app.size.width - width_of(helping[0])
         fitting = sum(edge <= room for edge in accumulate(width_of(text) for text, _ in buttons))

@@ -34,6 +34,10 @@ def test_only_the_words_that_differ_are_marked():
     assert [new[start:end] for start, end in added] == ["lower", " - 1"]
 
 
+def test_of_a_changed_indent_only_the_difference_is_marked():
+    assert diff_words("        return a", "            return a") == ([], [(8, 12)])
+
+
 def test_very_long_lines_and_files_are_still_compared():
     assert diff_words("x" * 10**6 + "a;", "x" * 10**6 + "bc;") == ([(10**6, 10**6 + 1)], [(10**6, 10**6 + 2)])
     old = list(map(str, range(12_000)))

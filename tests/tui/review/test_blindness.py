@@ -17,7 +17,12 @@ from tests.tui.screens import reviewing
 def blind(study):
     """Everything that the set hides holds the word SECRET, or the problem's year."""
     add_run(study, Run("SECRET-run", "SECRET-model"))
-    exchange = Exchange((Message("user", "Solve it."),), "Done.", "SECRET reasoning", {"model": "SECRET"})
+    exchange = Exchange(
+        (Message("user", "See https://example.org/uploads/2023/05/06/a.png"),),
+        "Done.",
+        "SECRET reasoning",
+        {"model": "SECRET"},
+    )
     first = put_failure(study, run="SECRET-run", model="SECRET-1", exchange=exchange)
     put_verdict(study, first, "accepted", reported_by="SECRET-source")
     put_attempt(study, after=first, status="accepted", code="SECRET_fix = 1\n", arm="SECRET-arm")

@@ -23,7 +23,7 @@ async def test_every_test_can_be_browsed_and_a_late_difference_is_found(study):
         assert "Test 2 of 2" in ui.text
         assert "expected 10∎" in ui.text
         await ui.press("k")
-        assert "input    [1]" in ui.text
+        assert "input    n = 1" in ui.text
         await ui.press("[ ]")
         assert "Test 2 of 2" in ui.text
         await ui.press("j a")

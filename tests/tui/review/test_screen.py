@@ -27,7 +27,7 @@ async def test_the_problem_the_verdict_and_the_code_are_on_screen_together(study
     async with reviewing(study, size=size) as ui:
         for text in ("Return twice the number n.", "Wrong answer · 1 of 2 tests pass", "return n + 2", "[0 ✗ WA]"):
             assert text in ui.text
-        for text in ("input    [5]", "expected 10", "got      7", "4 ✓", "1 WD", "? help"):
+        for text in ("input    n = 5", "expected 10", "got      7", "4 ✓", "1 WD", "? help"):
             assert text in ui.text
 
 
@@ -256,6 +256,23 @@ async def test_no_color_draws_no_colour_and_still_marks_the_changed_words(study,
             assert all(color is None or color.is_default for style in styles for color in (style.color, style.bgcolor))
 
 
+async def test_a_problem_shows_the_examples_and_starter_code_that_the_model_saw(study):
+    put_attempt(study, put_problem(study, starter_code={Language.PYTHON: "def double(n: int):"}).id, "no_code")
+    async with reviewing(study) as ui:
+        assert "Example 1" in ui.text
+        assert "Example 2" not in ui.text
+        assert "def double(n: int):" in ui.text
+
+
+def test_a_failure_outside_any_key_is_raised_for_the_command_to_explain(study, capsys):
+    put_queue(study)
+    app = review_app(study, "ana")
+    study.query("DROP TABLE hint_log")
+    app.run(headless=True)
+    assert "hint_log" in str(app.failure)
+    assert "Traceback" not in capsys.readouterr().err
+
+
 def write_keys(text):
     keys_file().parent.mkdir(parents=True)
     keys_file().write_text(text)
@@ -267,7 +284,7 @@ async def test_keys_can_be_rebound(study):
     async with reviewing(study) as ui:
         await ui.press("n ctrl+n j")
         assert ui.problem == "c"
-        assert "n item" in ui.text
+        assert "n/k item" in ui.text
         assert "H help" in ui.text
 
 
