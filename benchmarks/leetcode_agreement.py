@@ -1,6 +1,6 @@
 """How often the judge agrees with the verdicts that chatgpt-leetcode and gpt4-leetcode report for first answers.
 
-Judging all of them takes a quarter of an hour on two cores. With --study, a second run judges only what changed.
+It judges about 2,400 answers. --shard 1/8 is a quick look, and with --study a second run judges only what changed.
 """
 
 import argparse
@@ -79,17 +79,15 @@ def main() -> None:
         help="only this part of the problems, such as 1/8",
     )
     parser.add_argument("--references", action="store_true", help="also judge the human solutions")
-    parser.add_argument("--without-dataset", action="store_true", help="leave out LeetCodeDataset's tests")
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
-    sources = [name for name in SOURCES if not (options.without_dataset and name == "leetcodedataset")]
     chosen = Filter(rounds=[0], languages=options.language, shard=options.shard)
     with (
         tempfile.TemporaryDirectory() as folder,
         Study(options.study or Path(folder) / "study.db", create=True) as study,
         Panel(options.jobs) as panel,
     ):
-        import_files(study, [options.data / name for name in sources], Options())
+        import_files(study, [options.data / name for name in SOURCES], Options())
         judge_study(study, panel, chosen)
         found = outcomes(study, chosen)
         references = judge_references(study, panel, chosen) if options.references else []

@@ -14,7 +14,7 @@ from repairlab.engine.languages import Language
 from repairlab.engine.problems import Problem
 from repairlab.engine.verdicts import Status, Verdict
 
-_NAME = re.compile(r"(?:(\d+)-)?(.+)", re.S)
+_NAME = re.compile(r"(?:(\d{1,6})-)?(.+)", re.S)
 _COMPILER = re.compile(r"\b(?:Syntax|Indentation|Tab)Error\b|(?:\.java:|Line )\d+: error:")
 # The repair files name the same three kinds of failure differently in their `original_` fields.
 _KINDS = {

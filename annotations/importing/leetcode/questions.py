@@ -45,7 +45,7 @@ def _read_question(record: Record, context: Context) -> Iterator[Item]:
         for snippet in question.children("codeSnippets")
         if snippet.word("langSlug") in _LANGUAGES
     }
-    number = question.word("questionFrontendId")
+    number = question.word("questionFrontendId")  # on leetcode.cn, some are like "LCP 01"
     signature = _signature(question, starter_code.get(Language.PYTHON, ""))
     problem = Problem(
         id=question.required("titleSlug"),
@@ -54,7 +54,7 @@ def _read_question(record: Record, context: Context) -> Iterator[Item]:
         starter_code=starter_code,
         signature=signature,
         difficulty=question.spelled(spellings.difficulty, "difficulty"),
-        number=int(number) if number.isdecimal() else None,  # leetcode.cn has others, such as "LCP 01"
+        number=int(number) if number.isdecimal() and len(number) < 7 else None,
         tags=tuple(tag.required("name", "slug") for tag in question.children("topicTags")),
         similar=tuple(other.required("titleSlug") for other in question.children("similarQuestions")),
         acceptance_rate=question.child("stats").spelled(spellings.share, "acRate"),

@@ -77,7 +77,7 @@ def infer_checker(statement: str, signature: Signature | None) -> Checker:
     kinds = {inner for _, inner in results}
     is_class = signature is not None and signature.shape is Shape.CLASS
     one_value = depth == 0 and kinds <= {"int", "long", "double", "bool", "char", "void", "TreeNodeValue"}
-    if not task and not one_value:
+    if not task and (is_class or not one_value):
         return Checker(CheckerKind.SEVERAL_ANSWERS)
     if is_class and _mention(task, _RANDOM):
         return Checker(CheckerKind.SEVERAL_ANSWERS)

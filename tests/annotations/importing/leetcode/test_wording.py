@@ -49,6 +49,7 @@ def test_a_class_with_random_results_has_several_answers():
     signature = Signature(Shape.CLASS, "Bag", methods=(Method("draw", (), "int"),))
     assert infer_checker("`draw()` Returns a random marble.", signature) == SEVERAL
     assert infer_checker("`draw()` Returns the oldest marble.", signature) == EXACT
+    assert infer_checker("", signature) == SEVERAL
 
 
 def test_fixed_parts_may_each_come_in_any_order_but_not_change_places():
