@@ -50,8 +50,10 @@ def merge(study: StudyFile, paths: Sequence[Path]) -> list[Merged]:
     with ExitStack() as stack:
         copies = [stack.enter_context(StudyFile(path)) for path in paths]
         added: dict[StudyFile, Counter[str]] = {}
+        # Checking references row by row scans a whole table for each row that is awaited, so they are checked once.
+        study.query("PRAGMA foreign_keys = OFF")
+        stack.callback(study.query, "PRAGMA foreign_keys = ON")
         with study.transaction():
-            study.query("PRAGMA defer_foreign_keys = ON")
             start = _ends(study)
             # A hand-out is read through the aliases of the study that wrote it, which may be among the copies.
             for copy in sorted(copies, key=lambda copy: bool(hand_out_id(copy))):

@@ -161,7 +161,7 @@ def _shares(available: Mapping[Stratum, int], by: Sequence[Stratifier]) -> dict[
     shares: dict[Stratum, Fraction] = {(): Fraction(1)}
     for depth, stratifier in enumerate(by):
         everywhere = {stratum[depth] for stratum in available}
-        split = {}
+        split: dict[Stratum, Fraction] = {}
         for outer, share in shares.items():
             held: Counter[str] = Counter()
             for stratum, count in available.items():

@@ -1,6 +1,7 @@
 import itertools
 import shutil
-from contextlib import ExitStack
+import sqlite3
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from repairlab.annotations import Run, Study
+from repairlab.annotations import RepairlabError, Run, Study
 from repairlab.annotations.labelling.adjudication import decide
 from repairlab.annotations.labelling.agreement import agreement
 from repairlab.annotations.labelling.cases import load_cases
@@ -172,6 +173,14 @@ def test_two_different_things_of_one_name_are_refused_and_nothing_is_merged(base
         before = log_rows(study)
         result = cli("merge", study.path, harmless.path, clashing.path)
         assert (result.exit_code, message in result.stderr, log_rows(study)) == (1, True, before)
+
+
+def test_a_copy_that_has_lost_rows_is_refused_and_references_are_enforced_again(base, study, tmp_path):
+    with closing(sqlite3.connect(shutil.copy(base, tmp_path / "edited.db"))) as edited, edited:
+        edited.execute("DELETE FROM attempt_log WHERE id = 'a0'")
+    with pytest.raises(RepairlabError, match="missing row of attempt_log"):
+        merge(study, [tmp_path / "edited.db"])
+    assert (log_rows(study), study.value("PRAGMA foreign_keys")) == (set(), 1)
 
 
 def test_a_missing_copy_is_refused_before_a_study_is_made_and_a_study_merges_with_itself(study, cli, tmp_path):

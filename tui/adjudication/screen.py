@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
@@ -37,6 +36,7 @@ _NOTHING = (
     "differ. `repairlab status STUDY` shows who has done what, and `repairlab merge` brings in hand-outs."
 )
 _NO_DIFF = "adjudication without diff"
+_WIDE, _LIST_WIDTH = 120, 32
 
 
 class AdjudicationScreen(Page):
@@ -55,11 +55,10 @@ class AdjudicationScreen(Page):
         Key("definitions", "w", "Show the codebook's definitions", group="View"),
         SEAL,
     )
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (120, "wide")]
     DEFAULT_CSS = """
     AdjudicationScreen #body { height: 1fr; }
-    AdjudicationScreen RowList { width: 32; }
     AdjudicationScreen #texts { height: 2fr; min-height: 7; }
+    AdjudicationScreen.narrow.attempt #verdict { width: 66%; }
     AdjudicationScreen CodePane { height: 3fr; }
     AdjudicationScreen.narrow RowList, AdjudicationScreen.pair CodePane { display: none; }
     AdjudicationScreen #notice, AdjudicationScreen.empty #body { display: none; }
@@ -68,6 +67,7 @@ class AdjudicationScreen(Page):
 
     def __init__(self, study: Study, annotator: str) -> None:
         super().__init__()
+        self.HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_WIDE, "wide")]
         self._study, self._annotator = study, annotator
         self._codebook = current_codebook(study)
         self._blindness = Blindness(study, annotator)
@@ -80,7 +80,8 @@ class AdjudicationScreen(Page):
         self._seen_later: set[str] = set()
         self._history: list[tuple[int, Decision]] = []
         self._list = RowList("Disagreements", self._row, lambda index: self.clickable(partial(self._go_to, index))())
-        self._texts = (TextPane(), TextPane())
+        self._list.styles.width = _LIST_WIDTH
+        self._texts = (TextPane(), TextPane(id="verdict"))
         self._labels = TextPane()
         self._code = CodePane()
         self._notice = TextPane("Adjudication", id="notice")
@@ -239,7 +240,8 @@ class AdjudicationScreen(Page):
         self.index, self._sides = index, open_case(self._study, case, self._annotator)
         shown = evidence(self._study, case, self._annotator, self._blindness)
         title = [(f" {case_name(self._study, case)}", "bold")]
-        self.set_class(not isinstance(shown, AttemptEvidence), "pair")
+        self.set_class(isinstance(shown, AttemptEvidence), "attempt")
+        self.set_class(not self.has_class("attempt"), "pair")
         if isinstance(shown, AttemptEvidence):
             title.append((f" · {shown.attempt.language}", ""))
             if finding := case.subject.partition("#")[2]:
@@ -280,7 +282,7 @@ class AdjudicationScreen(Page):
 
     def _fit_labels(self) -> None:
         width, height = self.app.size
-        rows = self._labels.rows_at(width - 32 if width >= 120 else width)
+        rows = self._labels.rows_at(width - _LIST_WIDTH if width >= _WIDE else width)
         self._labels.styles.height = min(max(rows, 2), height // 4) + 2
 
     def _row(self, index: int) -> tuple[Text, Text]:

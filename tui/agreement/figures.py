@@ -40,9 +40,8 @@ def interval_note() -> str:
 
 
 def confusion(found: Agreement) -> list[Paragraph]:
-    """Long values would make the columns too wide, so those go by number."""
-    numbered = any(width_of(value) > _WIDEST_HEADING for value in found.values)
-    headings = [str(place) if numbered else value for place, value in enumerate(found.values, 1)]
+    headings = _short_names(found)
+    numbered = headings != found.values
     names = [f"{heading} {value}" if numbered else value for heading, value in zip(headings, found.values, strict=True)]
     margin = max(map(width_of, names), default=0)
     width = max(map(width_of, [*headings, f"{found.comparisons:,}"])) + 1 + (not numbered)
@@ -59,10 +58,11 @@ def confusion(found: Agreement) -> list[Paragraph]:
 
 
 def by_label(found: Agreement, wide: bool) -> list[Paragraph]:
-    margin = max(map(width_of, found.values), default=0)
+    names = found.values if wide else _short_names(found)
+    margin = max(map(width_of, names), default=0)
     digits = max((len(f"{each.uses:,}") for each in found.per_label), default=0)
     paragraphs = []
-    for each in found.per_label:
+    for name, each in zip(names, found.per_label, strict=True):
         text: list[Span] = [(f"{each.uses:>{digits},}×  ", "dim")]
         if each.agreement.value is None:
             text = [("not used", "dim")]
@@ -72,8 +72,15 @@ def by_label(found: Agreement, wide: bool) -> list[Paragraph]:
             text += _estimate(each.agreement, 2, explain=False)
         else:
             text += _estimate(each.agreement, 2, explain=False)
-        paragraphs.append(Paragraph(text, _lead(each.value, margin)))
+        paragraphs.append(Paragraph(text, _lead(name, margin)))
     return paragraphs
+
+
+def _short_names(found: Agreement) -> tuple[str, ...]:
+    """Long values would not fit in a column, so those go by number."""
+    if all(width_of(value) <= _WIDEST_HEADING for value in found.values):
+        return found.values
+    return tuple(str(place) for place in range(1, len(found.values) + 1))
 
 
 def _estimate(estimate: Estimate, places: int, explain: bool = True) -> list[Span]:

@@ -94,7 +94,9 @@ def command(
     did = f"Drew the {kind} {name}" if sample.new else f"The {kind} {name} was already drawn"
     click.echo(f"{did}: {sum(sample.drawn.values()):,} of {sum(sample.available.values()):,} {of}, with seed {seed}.")
     if by:
-        rows = [(*stratum, drawn, sample.available.get(stratum, 0)) for stratum, drawn in sample.drawn.items()]
+        rows: list[list[str | int]] = [
+            [*stratum, drawn, sample.available.get(stratum, 0)] for stratum, drawn in sample.drawn.items()
+        ]
         echo_table([*(each.field for each in by), "drawn", "of"], rows)
     if sample.in_pilots:
         click.echo(f"Passed over because a pilot has them: {sample.in_pilots:,}.", err=True)

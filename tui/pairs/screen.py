@@ -4,7 +4,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal
@@ -42,7 +41,6 @@ class PairScreen(Page):
         Key("previous", "k", "Previous pair", hint="previous", group="Move"),
         Key("next_unlabelled", "o s", "Skip to the next pair that has no label", group="Move"),
     )
-    HORIZONTAL_BREAKPOINTS: ClassVar = [(0, "narrow"), (130, "wide")]
     DEFAULT_CSS = """
     PairScreen > Horizontal { height: 1fr; }
     PairScreen RowList { width: 36; }
@@ -51,6 +49,7 @@ class PairScreen(Page):
 
     def __init__(self, study: Study, annotator: str) -> None:
         super().__init__()
+        self.HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (130, "wide")]
         self._annotator = annotator
         self.queue = PairQueue(study, annotator)
         self.index = 0

@@ -19,6 +19,7 @@ from repairlab.engine.problems import Reference, Test
 from repairlab.engine.verdicts import Status, TestResult
 from tests.annotations.labelling.studies import give, label, log_rows, put_pair
 from tests.builders import put_attempt, put_problem, put_verdict
+from tests.model_server import ModelServer
 
 OF_THE_MODEL = ["secret-run", "secret-model", "secret-version", "secret-source", "secret-thought", "secret-set"]
 OF_THE_PERIOD = ["2023-07-19", '"number":2777', "002777", "secret-similar", "2023/07"]
@@ -123,6 +124,20 @@ def test_work_comes_back_under_the_real_ids_and_the_leads_rows_are_untouched(stu
     assert study.verdict(second.id).status == "accepted"
     assert ([run.name for run in study.runs()], study.problem("double").number) == (["secret-run"], 2777)
     assert merge(study, [path])[0].added == {}
+
+
+def test_a_hint_written_offline_is_run_by_the_lead_and_its_reply_handed_out(study, cli):
+    first = put_attempt(study, put_problem(study).id, "wrong_answer")
+    give(study, [first.id], ["ana"], rounds=2)
+    with Study(hand_out(study, "first.db")) as own:
+        leave_hint(own, assigned_queue(own, "ana")[0].subject, "Multiply by two.", "ana")
+    merge(study, [own.path])
+    with ModelServer(["```python\ndef double(n):\n    return 3 * n\n```"]) as server:
+        cli("repair", study.path, "--feedback", "hint", "--model", "secret-model", "--base-url", server.url)
+    with Study(hand_out(study, "second.db")) as own:
+        [_, reply] = own.attempts()
+        assert (reply.feedback.text, "3 * n" in reply.code, waiting_hints(own)) == ("Multiply by two.", True, [])
+    assert b"secret-model" not in own.path.read_bytes()
 
 
 def test_a_second_hand_out_carries_on_from_the_first(study, item):

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from repairlab.tui.app import RepairlabApp
+from tests.tui.screens import screen_text
 
 SIZES = pytest.mark.parametrize("size", [(80, 24), (160, 50)], ids=["80x24", "160x50"])
 
@@ -21,6 +22,6 @@ async def opened(app, size=(160, 50)):
         async def press(*keys):
             await pilot.press(*keys)
             await pilot.pause()
-            return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+            return screen_text(app)
 
         yield press
