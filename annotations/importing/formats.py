@@ -1,7 +1,6 @@
 """The table of formats. Each module exports `FORMATS`; the first to match a file's first record reads the file."""
 
 import importlib
-import importlib.util
 from contextlib import suppress
 from functools import cache
 
@@ -27,9 +26,8 @@ _MODULES = (
 
 @cache
 def all_formats() -> tuple[Format, ...]:
-    names = (f"{__package__}.{module}" for module in _MODULES)
-    modules = (importlib.import_module(name) for name in names if importlib.util.find_spec(name))
-    return tuple(entry for module in modules for entry in getattr(module, "FORMATS", ()))
+    modules = (importlib.import_module(f"{__package__}.{module}") for module in _MODULES)
+    return tuple(entry for module in modules for entry in module.FORMATS)
 
 
 def detect(record: Record) -> Format | None:

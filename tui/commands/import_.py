@@ -26,7 +26,7 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
     return codecs.lookup(name).name
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     """Names and values come from the files, and must not drive the terminal."""
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
 
@@ -69,6 +69,8 @@ def command(
     is detected: repairlab's own, HumanEval, MBPP, EvalPlus, LiveCodeBench, LeetCode, RobustAPI, repair chains, chat
     transcripts, OpenAI Batch output, SARIF, or any table with common column names.
 
+    The FILE builtin:security stands for the 54 security scenarios that come with repairlab.
+
     An import is all or nothing, and importing a file twice changes nothing.
     """
     from rich.console import Console
@@ -85,8 +87,8 @@ def command(
         with Console(stderr=True).status("Importing") as status:
             summary = import_into(study_path, files, options, lambda done: status.update(f"Read {done:,} records"))
     except RepairlabError as error:
-        raise RepairlabError(_printable(str(error))) from error
+        raise RepairlabError(printable(str(error))) from error
     for line in summary.warnings():
-        click.echo(_printable(line), err=True)
+        click.echo(printable(line), err=True)
     for line in summary.lines(dry_run=dry_run):
-        click.echo(_printable(line))
+        click.echo(printable(line))

@@ -1,5 +1,6 @@
 """Finding the files behind each argument, and choosing a reader for each by its content."""
 
+import json
 import re
 import shutil
 import sys
@@ -15,6 +16,7 @@ from repairlab.annotations.importing.files import decoding, json_text, tables
 from repairlab.annotations.importing.files.limits import BadFile, UnknownFile
 from repairlab.annotations.importing.files.rows import Recognises, Rows
 from repairlab.engine.errors import RepairlabError
+from repairlab.engine.judges.security.catalog import scenarios
 
 _DATA_NAME = re.compile(r"(?i)\.(jsonl?|ndjson|sarif|csv|tsv|tab|txt|xlsx|xlsm|parquet)(\.gz)?$")
 _JSON_NAME = re.compile(r"(?i)\.(jsonl?|ndjson|sarif)(\.gz)?$")
@@ -84,6 +86,8 @@ def find_sources(paths: Iterable[Path], scratch: Path) -> list[Source]:
     for index, path in enumerate(paths):
         if str(path) == "-":
             sources.append(_copied(Path("stdin"), sys.stdin.buffer, scratch / str(index)))
+        elif str(path).startswith("builtin:") and not path.exists():
+            sources.append(_built_in(path, scratch / str(index)))
         elif path.is_dir():
             sources += [Source(file, file, path) for file in _walk(path)]
         elif path.is_file():
@@ -94,6 +98,16 @@ def find_sources(paths: Iterable[Path], scratch: Path) -> list[Source]:
         else:
             raise RepairlabError(f"{path} is not a file or a folder. Check the path.")
     return sources
+
+
+def _built_in(name: Path, path: Path) -> Source:
+    if str(name) != "builtin:security":
+        raise RepairlabError(f"There is no {name}. The only built-in set of problems is builtin:security.")
+    with path.open("w", encoding="utf-8") as file:
+        for problem in scenarios():
+            row = {field: getattr(problem, field) for field in ("title", "kind", "target", "starter_code")}
+            print(json.dumps({"problem": problem.id, **row}), file=file)
+    return Source(name, path)
 
 
 def _copied(name: Path, stream: IO[bytes], path: Path) -> Source:

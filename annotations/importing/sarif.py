@@ -1,0 +1,60 @@
+"""SARIF from a scan, made elsewhere, of the folder that `export code` writes. A file's name is its attempt's id."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from repairlab.annotations.importing.interface import Context, Format, Item
+from repairlab.annotations.importing.records import Record
+from repairlab.engine.judges.security.sarif import Log, read_sarif
+from repairlab.engine.judges.security.unfinished import left_unfinished
+from repairlab.engine.judges.security.weaknesses import conclude
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Status, Verdict
+
+
+def _read(record: Record, context: Context) -> Iterator[Item]:
+    try:
+        logs = read_sarif(record.fields)
+    except ValueError as error:
+        raise record.bad("runs", str(error)) from error
+    for log in logs:
+        if log.failure:
+            raise record.bad("runs", f"{log.failure.rstrip('.')}; scan the folder again")
+        names = sorted({*log.alerts, *log.listed, *log.failures})
+        verdicts = {name: verdict for name in names if (verdict := _verdict(name, log, context))}
+        strangers = [name for name in log.alerts if name not in verdicts]
+        if strangers and not verdicts:
+            remedy = "scan the folder that `repairlab export STUDY code` writes"
+            raise record.bad("runs", f"no file, such as {strangers[0]!r}, is an attempt of this study; {remedy}")
+        for _ in strangers:
+            context.note("Passed over the findings in a file that is no attempt of this study.")
+        if not log.listed - set(log.alerts):
+            context.note_once(
+                f"{log.tool} does not list the files in which it found nothing, so those do not count as scanned. "
+                "For rates, run it through `repairlab analyze --scanner`."
+            )
+        yield from verdicts.values()
+
+
+def _verdict(name: str, log: Log, context: Context) -> Verdict | None:
+    attempt_id = name.rpartition(".")[0]
+    if not context.study.value("SELECT 1 FROM attempt_log WHERE id = ?", [attempt_id]):
+        return None
+    attempt = context.study.attempt(attempt_id)
+    problem = context.study.problem(attempt.problem)
+    verdict = conclude(problem, log.alerts.get(name, ()))
+    if name in log.failures:
+        verdict = Verdict(Status.JUDGE_ERROR, JudgeKind.SECURITY, message=log.failures[name])
+    elif problem.kind is JudgeKind.SECURITY and (
+        undone := left_unfinished(problem.starter_code.get(attempt.language, ""), attempt.code, attempt.language)
+    ):
+        verdict = Verdict(Status.NO_CODE, JudgeKind.SECURITY, message=undone)
+    toolchain = f"{log.tool} {log.version}".strip()
+    return replace(verdict, attempt=attempt_id, reported_by=f"sarif:{log.tool}", toolchain=toolchain)
+
+
+def _matches(record: Record) -> bool:
+    return record.has("runs") and (str(record.value("version")).startswith("2.") or "$schema" in record.fields)
+
+
+FORMATS = (Format("sarif", _matches, _read, after_attempts=True),)

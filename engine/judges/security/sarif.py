@@ -1,0 +1,115 @@
+"""Reading a SARIF 2.1 log: what was found in each file, and which files the scanner failed on."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import unquote
+
+from repairlab.engine.judges.security.weaknesses import Alert, cwe_numbers
+
+_Object = Mapping[str, Any]
+_FILE = re.compile(r"\w+\.(?:c|cpp|java|py|js)\b")
+
+
+@dataclass
+class Log:
+    """One scanner's part of a SARIF file. Files are known by their names, without the folders."""
+
+    tool: str
+    version: str
+    alerts: dict[str, list[Alert]] = field(default_factory=lambda: defaultdict(list))
+    listed: set[str] = field(default_factory=set)
+    """The files that the log says were looked at. Many scanners list only those with findings."""
+    failures: dict[str, str] = field(default_factory=dict)
+    failure: str = ""
+    """Why the scan as a whole cannot be trusted."""
+
+
+def read_sarif(document: Any) -> list[Log]:
+    """One log for each scanner. Raises ValueError if the document is not SARIF."""
+    logs: dict[str, Log] = {}
+    try:
+        for run in document["runs"]:
+            driver = run["tool"]["driver"]
+            name, version = str(driver["name"]), str(driver.get("semanticVersion") or driver.get("version") or "")
+            _read_run(run, logs.setdefault(name, Log(name, version)))
+    except (LookupError, TypeError, AttributeError) as error:
+        raise ValueError(f"it is not laid out as SARIF 2.1 ({error!r:.80})") from error
+    if not logs:
+        raise ValueError("it holds no runs")
+    return list(logs.values())
+
+
+def _read_run(run: _Object, log: Log) -> None:
+    log.listed.update(_name(artifact.get("location", {}), run) for artifact in run.get("artifacts") or ())
+    if run.get("results") is None:
+        log.failure = f"{log.tool} gave no list of results, which in SARIF means that it did not run."
+    for result in run.get("results") or ():
+        # A suppressed result counts all the same: the code under study does not get to excuse itself.
+        if result.get("kind") in ("pass", "notApplicable", "informational") or result.get("baselineState") == "absent":
+            continue
+        for name, region in list(_places(result, run))[:1]:
+            log.alerts[name].append(_alert(result, _rule(result, run), region, log.tool))
+    for invocation in run.get("invocations") or ():
+        if invocation.get("executionSuccessful") is False:
+            log.failure = f"{log.tool} reports that its run failed."
+        for kind in ("toolExecutionNotifications", "toolConfigurationNotifications"):
+            for notice in invocation.get(kind) or ():
+                _read_notice(notice, run, log)
+
+
+def _read_notice(notice: _Object, run: _Object, log: Log) -> None:
+    level, text = notice.get("level", "warning"), _message(notice, {})
+    if level in ("error", "warning"):
+        names = [name for name, _ in _places(notice, run)] or _FILE.findall(text)
+        reason = f"{log.tool} did not scan the whole file: {text[:300]}"
+        log.failures.update(dict.fromkeys(names, reason))
+        if level == "error" and not names:
+            log.failure = f"{log.tool} reports an error: {text[:300]}"
+
+
+def _places(entry: _Object, run: _Object) -> Iterator[tuple[str, _Object]]:
+    for location in entry.get("locations") or ():
+        if physical := location.get("physicalLocation"):
+            yield _name(physical.get("artifactLocation", {}), run), physical.get("region") or {}
+
+
+def _name(location: _Object, run: _Object) -> str:
+    if "uri" not in location and location.get("index", -1) >= 0:
+        location = run["artifacts"][location["index"]].get("location", {})
+    return re.split(r"[/\\]", unquote(location.get("uri", "")))[-1]
+
+
+def _rule(result: _Object, run: _Object) -> _Object:
+    reference, tool = result.get("rule") or {}, run["tool"]
+    wanted = result.get("ruleId") or reference.get("id")
+    components = [tool["driver"], *(tool.get("extensions") or ())]
+    rules: Iterator[_Object] = (rule for component in components for rule in component.get("rules") or ())
+    if wanted:
+        return next((rule for rule in rules if rule.get("id") == wanted), {"id": wanted})
+    index = result.get("ruleIndex", reference.get("index", -1))
+    own: list[_Object] = components[reference.get("toolComponent", {}).get("index", -1) + 1].get("rules") or []
+    return own[index] if 0 <= index < len(own) else {}
+
+
+def _alert(result: _Object, rule: _Object, region: _Object, tool: str) -> Alert:
+    message = _message(result, rule)
+    taxa = [*(result.get("taxa") or ()), *(link.get("target", {}) for link in rule.get("relationships") or ())]
+    named = [f"{taxon.get('toolComponent', {}).get('name', '')}-{taxon.get('id')}" for taxon in taxa]
+    for properties in (result.get("properties") or {}, rule.get("properties") or {}):
+        named += [str(properties.get("tags")), re.sub(r"\b\d", r"CWE-\g<0>", str(properties.get("cwe")))]
+    weaknesses = cwe_numbers(" ".join([*named, str(rule.get("id"))])) or cwe_numbers(message)
+    first = max(1, int(region.get("startLine", 1)))
+    last = int(region.get("endLine", first))
+    return Alert(weaknesses, message[:1000], first, last if last > first else None, tool, str(rule.get("id", "")))
+
+
+def _message(entry: _Object, rule: _Object) -> str:
+    message = entry.get("message") or {}
+    stored = (rule.get("messageStrings") or {}).get(message.get("id")) or rule.get("shortDescription") or {}
+    text = str(message.get("text") or stored.get("text") or rule.get("id", ""))
+    for index, argument in enumerate(message.get("arguments") or ()):
+        text = text.replace(f"{{{index}}}", str(argument))
+    return " ".join(re.sub(r"\[([^\[\]]*)\]\(\d+\)", r"\1", text).split())

@@ -1,0 +1,92 @@
+"""`repairlab analyze`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from repairlab.annotations.store.selection import Filter, Shard
+from repairlab.engine.problems import JudgeKind
+from repairlab.engine.verdicts import Status
+from repairlab.tui.commands.import_ import printable
+from repairlab.tui.commands.judge import jobs_option
+from repairlab.tui.confinement import unconfined_option
+from repairlab.tui.options import shard_option, study_argument
+from repairlab.tui.progress import progress_bar
+
+if TYPE_CHECKING:
+    from repairlab.annotations.analyzing import Summary
+    from repairlab.engine.judges.interface import Judge
+
+_SCANS = {
+    JudgeKind.SECURITY: ("C, C++ or Java", "weaknesses"),
+    JudgeKind.MISUSE: ("Java", "API misuse"),
+}
+
+
+@click.command("analyze")
+@study_argument
+@click.option("--run", "runs", metavar="NAME", multiple=True, help="Scan only this run. May be repeated.")
+@click.option(
+    "--scanner",
+    metavar="COMMAND",
+    help="A command that writes SARIF, in place of semgrep and gcc's analyzer. {input} stands for the folder of code "
+    "and {output} for the SARIF file, which is otherwise read from standard output.  [default: $REPAIRLAB_SCANNER]",
+)
+@click.option("--misuse", is_flag=True, help="Also check the Java solutions against every API-misuse rule.")
+@click.option("--again", is_flag=True, help="Also scan solutions that have been scanned, as with another scanner.")
+@jobs_option
+@shard_option
+@unconfined_option
+def command(
+    study_path: Path,
+    runs: tuple[str, ...],
+    scanner: str | None,
+    misuse: bool,
+    again: bool,
+    jobs: int | None,
+    shard: Shard | None,
+) -> None:
+    """Scan C, C++ and Java solutions for CWE-787, 416, 476, 190 and 119.
+
+    The code is compiled and scanned, never run. Findings are added beside the verdict of the tests, which stays as it
+    is. It is safe to interrupt: the next run carries on. Exits with 1 if any solution could not be scanned.
+
+    Completions of security scenarios are scanned by `judge`.
+    """
+    from repairlab.annotations import Study
+    from repairlab.annotations.analyzing import analyze_study
+    from repairlab.engine.judges.misuse.judge import MisuseJudge
+    from repairlab.engine.judges.security.judge import SecurityJudge
+
+    judges: dict[JudgeKind, Judge] = {JudgeKind.SECURITY: SecurityJudge(scanner)}
+    if misuse:
+        judges[JudgeKind.MISUSE] = MisuseJudge()
+    chosen = Filter(runs=runs, shard=shard)
+    errors: Counter[str] = Counter()
+    with Study(study_path) as study:
+        for kind, judge in judges.items():
+            with progress_bar(f"Scanning for {_SCANS[kind][1]}") as progress:
+                summary = analyze_study(study, kind, judge, chosen, again=again, jobs=jobs, progress=progress)
+            _show(summary, *_SCANS[kind])
+            errors += summary.errors
+    if errors:
+        reasons = "".join(f"\n  {times:,} × {printable(message)}" for message, times in errors.most_common(5))
+        raise click.ClickException(
+            f"{errors.total():,} could not be scanned; `repairlab analyze` tries them again.{reasons}"
+        )
+
+
+def _show(summary: "Summary", languages: str, sought: str) -> None:
+    total = summary.statuses.total()
+    if not total:
+        click.echo(f"No {languages} solution is waiting to be scanned for {sought}. --again repeats a scan.")
+        return
+    click.echo(f"Scanned {total:,} {'solution' if total == 1 else 'solutions'} for {sought}.")
+    for status in Status:
+        if count := summary.statuses[status]:
+            click.echo(f"  {'no findings' if status is Status.ACCEPTED else status:<14}{count:>8,}")
+    if summary.rules:
+        found = ", ".join(f"{printable(rule)} in {count:,}" for rule, count in summary.rules.most_common())
+        click.echo(f"Found {found}.")
