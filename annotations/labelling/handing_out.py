@@ -21,7 +21,7 @@ from repairlab.annotations.store.codec import encode
 from repairlab.annotations.store.file import StudyFile
 from repairlab.annotations.store.problems import Rank, add_problem, get_problem, rebuild
 from repairlab.annotations.store.state import STANDING_VERDICTS
-from repairlab.engine.attempts import Attempt
+from repairlab.engine.attempts import Attempt, FeedbackKind, Origin
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.ids import unique_id
 from repairlab.engine.problems import Problem
@@ -36,7 +36,7 @@ _SHORTEST_MODEL_NAME = 4
 
 def hand_out_paths(folder: Path, annotators: Sequence[str]) -> dict[str, Path]:
     """Where each person's file goes. One that exists is refused, since it may hold work that is not merged yet."""
-    paths = {name: folder / f"{re.sub(r'[^-_0-9A-Za-zÀ-￿]+', '_', name)}.db" for name in annotators}
+    paths = {name: folder / (re.sub(r"[^\w-]+", "_", name) + ".db") for name in annotators}
     if len({path.name.casefold() for path in paths.values()}) < len(paths):
         raise RepairlabError("Two of these names would give the same file name. Tell the annotators apart by more.")
     for path in paths.values():
@@ -152,7 +152,9 @@ class _Writer:
             )
         if Hidden.MODEL in self.hidden:
             row.update(dict.fromkeys(["prompt_tokens", "reply_tokens", "seconds", "created_at"]))
-            row.update(run=HIDDEN, model="", arm=attempt.arm and (attempt.arm if author_of(attempt) else HIDDEN))
+            # An arm that the lead named may be named after a model.
+            plain_arm = attempt.arm in (None, *FeedbackKind) or attempt.origin is Origin.PERSON
+            row.update(run=HIDDEN, model="", arm=attempt.arm if plain_arm else HIDDEN)
             if exchange:
                 messages = tuple(replace(m, content=self._unnamed(m.content, attempt)) for m in exchange.messages)
                 reply = self._unnamed(split_reasoning(exchange.reply)[0], attempt)

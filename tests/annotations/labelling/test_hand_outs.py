@@ -133,7 +133,8 @@ def test_a_hint_written_offline_is_run_by_the_lead_and_its_reply_handed_out(stud
         leave_hint(own, assigned_queue(own, "ana")[0].subject, "Multiply by two.", "ana")
     merge(study, [own.path])
     with ModelServer(["```python\ndef double(n):\n    return 3 * n\n```"]) as server:
-        cli("repair", study.path, "--feedback", "hint", "--model", "secret-model", "--base-url", server.url)
+        model = ("--model", "secret-model", "--base-url", server.url)
+        cli("repair", study.path, "--feedback", "hint", "--arm", "secret-model-hints", *model)
     with Study(hand_out(study, "second.db")) as own:
         [_, reply] = own.attempts()
         assert (reply.feedback.text, "3 * n" in reply.code, waiting_hints(own)) == ("Multiply by two.", True, [])
