@@ -44,7 +44,8 @@ class Parameter:
     name: str
     type: str = "any"
     """`int`, `long`, `double`, `bool`, `char`, `string`, `ListNode`, `TreeNode`, `void` or `any`, nested as `T[]`
-    or `list<T>` (the two differ only in Java). Linked lists and trees are written as arrays, trees level by level."""
+    or `list<T>` (the two differ only in Java). Linked lists and trees are written as arrays, trees level by level.
+    `TreeNodeValue` is a node of the first tree among the arguments, written as its value."""
 
 
 @dataclass(frozen=True)
