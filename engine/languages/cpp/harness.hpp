@@ -36,7 +36,8 @@ template <class Node> void *make_node(int val) {
 }
 
 template <class Node> rl_layout layout_of(Node *) {
-    if constexpr (Tree<Node *>) return {make_node<Node>, offsetof(Node, val), offsetof(Node, left), offsetof(Node, right)};
+    if constexpr (Tree<Node *>)
+        return {make_node<Node>, offsetof(Node, val), offsetof(Node, left), offsetof(Node, right)};
     else return {make_node<Node>, offsetof(Node, val), offsetof(Node, next), 0};
 }
 

@@ -33,7 +33,8 @@ final class Calls {
         inPlace = (Long) plan.get("in_place");
         Class<?> found = null;
         for (Class<?> type : classes) {
-            if (found == null && (isClass ? type.getSimpleName().equals(name) : method(type, entry) != null)) found = type;
+            boolean fits = isClass ? type.getSimpleName().equals(name) : method(type, entry) != null;
+            if (fits && found == null) found = type;
         }
         if (found == null) throw new Missing(isClass ? "the class " + name : describe("Solution." + name, entry));
         owner = found;

@@ -49,7 +49,8 @@ public final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     }
 
     private String compile(String code, List<String> options) {
-        JavaFileObject source = new SimpleJavaFileObject(URI.create("answer:/Solution.java"), JavaFileObject.Kind.SOURCE) {
+        URI file = URI.create("answer:/Solution.java");
+        JavaFileObject source = new SimpleJavaFileObject(file, JavaFileObject.Kind.SOURCE) {
             @Override
             public CharSequence getCharContent(boolean ignoreEncodingErrors) {
                 return code;
@@ -86,7 +87,7 @@ public final class Compiler extends ForwardingJavaFileManager<JavaFileManager> {
     }
 
     @Override
-    public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject near) {
+    public JavaFileObject getJavaFileForOutput(Location place, String name, JavaFileObject.Kind kind, FileObject near) {
         return new SimpleJavaFileObject(URI.create("answer:/output.class"), kind) {
             @Override
             public OutputStream openOutputStream() {

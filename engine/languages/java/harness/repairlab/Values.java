@@ -53,9 +53,8 @@ final class Values {
         Class<?> plain = erased(type);
         if (value == null && !plain.isPrimitive()) return null;
         if (value instanceof Long number) {
-            if ((plain == int.class || plain == Integer.class || plain == Object.class) && number == number.intValue()) {
-                return number.intValue();
-            }
+            boolean takesInt = plain == int.class || plain == Integer.class || plain == Object.class;
+            if (takesInt && number == number.intValue()) return number.intValue();
             if (plain == long.class) return number;
         }
         if (value instanceof Number number) {
