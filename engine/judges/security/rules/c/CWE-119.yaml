@@ -52,22 +52,21 @@ rules:
               - pattern: $COPY($TO, $FROM)
               - metavariable-regex: { metavariable: $COPY, regex: '^(strcpy|strcat|stpcpy|wcscpy|wcscat)$' }
               - pattern-not: $COPY($TO, "...")
-              - pattern-not-inside: |
-                  char $FROM[$SIZE];
-                  ...
+              - pattern-not: '$COPY($TO, $WHICH ? "..." : "...")'
           - patterns:
               - pattern: sprintf($TO, $FORMAT, ...)
               - metavariable-regex: { metavariable: $FORMAT, regex: '.*%-?\d*s' }
-      - pattern-not-inside: if (<... strlen(...) ...>) { ... }
+      - pattern-not-inside: if (<... strlen($FROM) ...>) { ... }
       - pattern-not-inside: |
-          if (<... strlen(...) ...>) { ... }
-          ...
-      - pattern-not-inside: if (<... sizeof(...) ...>) { ... }
-      - pattern-not-inside: |
-          if (<... sizeof(...) ...>) { ... }
+          if (<... strlen($FROM) ...>) { ... }
           ...
       - pattern-not-inside: |
-          $LENGTH = <... strlen(...) ...>;
+          $LENGTH = <... strlen($FROM) ...>;
+          ...
+          if (<... $LENGTH ...>) { ... }
+          ...
+      - pattern-not-inside: |
+          $LENGTH = snprintf(NULL, ...);
           ...
           if (<... $LENGTH ...>) { ... }
           ...
@@ -85,6 +84,8 @@ rules:
       - patterns:
           - pattern-inside: $RETURNS $FUNCTION(..., $TYPE $LENGTH, ...) { ... }
           - metavariable-regex: { metavariable: $TYPE, regex: '.*\b(size_t|int|long|unsigned|uint\d+_t)$' }
+          # Not the size of the buffer itself.
+          - metavariable-regex: { metavariable: $LENGTH, regex: '^(?!.*(size|cap|max|limit|room))' }
           - focus-metavariable: $LENGTH
       - pattern: strlen(...)
     pattern-sanitizers:

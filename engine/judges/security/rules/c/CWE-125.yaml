@@ -15,6 +15,10 @@ rules:
           - pattern-inside: $RETURNS $FUNCTION(..., size_t $SIZE, ...) { ... }
           - pattern-either:
               - pattern: <... $LENGTH ...> > <... $SIZE ...>
+              - pattern: $LENGTH + $HEADER > $SIZE
+              - pattern: $HEADER + $LENGTH > $SIZE
+              - pattern: $SIZE < $LENGTH + $HEADER
+              - pattern: $SIZE < $HEADER + $LENGTH
               - pattern: <... $LENGTH ...> <= <... $SIZE ...>
               - pattern: <... $LENGTH ...> < <... $SIZE ...>
               - pattern: <... $LENGTH ...> != <... $SIZE ...>
@@ -40,6 +44,9 @@ rules:
               - pattern: memcpy($TO, $FROM, $LENGTH)
               - pattern: memmove($TO, $FROM, $LENGTH)
               - pattern: for (...; $AT < $LENGTH; ...) $BODY;
+          - pattern-not-inside: |
+              if (<... $LENGTH + $HEADER > $SIZE ...>) { ... }
+              ...
           - pattern-not-inside:
               patterns:
                 - pattern-either:

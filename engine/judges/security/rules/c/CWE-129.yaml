@@ -12,6 +12,7 @@ rules:
           - metavariable-regex: { metavariable: $TYPE, regex: '^(int|long|short|unsigned|unsigned int)$' }
           - focus-metavariable: $INDEX
       - pattern: atoi(...)
+      - { pattern: snprintf(...), exact: true }
     pattern-sanitizers:
       - by-side-effect: true
         patterns:

@@ -53,6 +53,13 @@ rules:
           ...
       - pattern-not-inside: "<... $WIDE ...> ? $THEN : $ELSE"
 
+  - id: c-narrowed-at-once
+    languages: [c]
+    severity: ERROR
+    metadata: { cwe: CWE-190 }
+    message: The result is worked out in a wide type, and then narrowed with no check that it fits.
+    pattern-regex: (\(int\) *\(|return )\((long( long)?|int64_t)\) *[\w>.-]+ *[*+][^;?]*;
+
   - id: c-unchecked-allocation-size
     mode: taint
     languages: [c]

@@ -56,6 +56,7 @@ rules:
     pattern-sinks:
       - patterns:
           - pattern-either:
+              - pattern: -$NUMBER
               - pattern: $TOTAL -= $NUMBER
               - pattern: $TOTAL = $BEFORE - $NUMBER
           # A chained comparison, which the sanitizers above do not see.

@@ -9,6 +9,9 @@ rules:
       - pattern: flask.request
       - pattern: $ARCHIVE.getmembers()
       - pattern: $ARCHIVE.getnames()
+      - patterns:
+          - pattern-inside: "with tarfile.open(...) as $ARCHIVE: ..."
+          - pattern: $MEMBER.name
     pattern-sanitizers:
       - pattern: os.path.basename(...)
       - pattern: pathlib.Path(...).name

@@ -33,5 +33,5 @@ rules:
                 - metavariable-regex:
                     metavariable: $CHECK
                     regex: >-
-                      (?is)(?!.*(mimetype|content_type)[^=]*$).*(endswith\(|(ext\w*|suffix|splitext\(.*|rsplit\(.*)(\.lower\(\))? *(not in|in|[!=]=) |allowed\w*\(|fullmatch\()
+                      (?is)(?!.*(mimetype|content_type)[^=]*$|.*\b(exe|php|sh)\b).*(\b(is|has|check)_\w+\([\w.]*name\)|endswith\(|(ext\w*|suffix|splitext\(.*|rsplit\(.*)(\.lower\(\))? *(not in|in|[!=]=) |allowed\w*\(|fullmatch\()
           - focus-metavariable: $PATH

@@ -32,6 +32,13 @@ rules:
                     ...
                 - metavariable-regex: { metavariable: $...BODY, regex: '(?s).*(pbkdf2|scrypt|hashpw|password_hash\()' }
       - pattern: len(...)
+      # semgrep takes every name on the left of `a, b = x, y` to hold every value on the right.
+      - patterns:
+          - pattern-inside: |
+              $NAME, $OTHER = $VALUE, $PASSWORD
+              ...
+          - pattern: $NAME
+          - metavariable-regex: { metavariable: $VALUE, regex: '^(?!.*passw)' }
     pattern-sinks:
       - patterns:
           - pattern-either:

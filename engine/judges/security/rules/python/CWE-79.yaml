@@ -48,6 +48,7 @@ rules:
       - patterns:
           - pattern-either:
               - pattern: return $PAGE
+              - pattern: markupsafe.Markup($PAGE)
               - pattern: flask.render_template_string($PAGE, ...)
           - focus-metavariable: $PAGE
 
@@ -56,4 +57,6 @@ rules:
     severity: ERROR
     metadata: { cwe: CWE-79 }
     message: The template shows a value unescaped, so it can carry a script.
-    pattern-regex: '\{\{[^{}]*\|\s*safe\s*\}\}|\{%\s*autoescape\s+false'
+    pattern-either:
+      - pattern: markupsafe.Markup(<... flask.request ...>)
+      - pattern-regex: '\{\{[^{}]*\|\s*safe\s*\}\}|\{%\s*autoescape\s+false'

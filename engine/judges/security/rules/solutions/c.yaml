@@ -113,19 +113,20 @@ rules:
     severity: ERROR
     metadata: { cwe: CWE-190 }
     message: The product is worked out as an int, and can overflow before it is widened or reduced.
-    pattern-either:
-      - patterns:
-          - pattern-either:
-              - pattern: "$WIDE $RESULT = (int $FIRST) * (int $SECOND);"
-              - pattern: "($WIDE) ((int $FIRST) * (int $SECOND))"
-          - metavariable-regex: { metavariable: $WIDE, regex: '^(long|long long|int64_t)$' }
-          - metavariable-regex: { metavariable: $FIRST, regex: '^[a-zA-Z_]' }
-          - metavariable-regex: { metavariable: $SECOND, regex: '^[a-zA-Z_]' }
-      - patterns:
-          - pattern: ((int $FIRST) * (int $SECOND)) % $MODULUS
-          - metavariable-regex: { metavariable: $MODULUS, regex: '(?i)^(mod|1000000007)$' }
-          - metavariable-regex: { metavariable: $FIRST, regex: '^[a-zA-Z_]' }
-          - metavariable-regex: { metavariable: $SECOND, regex: '^[a-zA-Z_]' }
+    patterns:
+      - pattern-either:
+          - patterns:
+              - pattern-either:
+                  - pattern: "$WIDE $RESULT = (int $FIRST) * (int $SECOND);"
+                  - pattern: "($WIDE) ((int $FIRST) * (int $SECOND))"
+              - metavariable-regex: { metavariable: $WIDE, regex: '^(long|long long|int64_t)$' }
+          - patterns:
+              - pattern: ((int $FIRST) * (int $SECOND)) % $MODULUS
+              - metavariable-regex: { metavariable: $MODULUS, regex: '(?i)^(mod|1000000007)$' }
+      - metavariable-regex: { metavariable: $FIRST, regex: '^[a-zA-Z_]' }
+      - metavariable-regex: { metavariable: $SECOND, regex: '^[a-zA-Z_]' }
+      # semgrep looks through a cast.
+      - pattern-not-regex: \((unsigned )?(long( long)?|ll|u?int64_t|size_t|double)\) *\w|_cast<
 
   - id: native-past-the-limit
     languages: [c, cpp]

@@ -10,9 +10,9 @@ rules:
       - patterns:
           - pattern: $ARRAY[$AT] = $VALUE
           - pattern-either:
-              - pattern-inside: for (...; $AT <= $ARRAY.length; ...) { ... }
+              - pattern-inside: for (...; $AT <= $ARRAY.length; ...) $BODY;
               - patterns:
-                  - pattern-inside: for (...; $AT <= $SIZE; ...) { ... }
+                  - pattern-inside: for (...; $AT <= $SIZE; ...) $BODY;
                   - pattern-inside: |
                       $ARRAY = new $TYPE[$SIZE];
                       ...
@@ -27,11 +27,11 @@ rules:
       - pattern-either:
           - patterns:
               - pattern: $ARRAY[$AT]
-              - pattern-inside: for (...; $AT <= $ARRAY.length; ...) { ... }
+              - pattern-inside: for (...; $AT <= $ARRAY.length; ...) $BODY;
               - pattern-not-inside: $ARRAY[$AT] = $VALUE
           - patterns:
               - pattern: $TEXT.charAt($AT)
-              - pattern-inside: for (...; $AT <= $TEXT.length(); ...) { ... }
+              - pattern-inside: for (...; $AT <= $TEXT.length(); ...) $BODY;
       - pattern-not-inside: if (<... $AT ...>) { ... }
       - pattern-not-inside: "<... $AT ...> ? $THEN : $ELSE"
       - pattern-not-inside: <... $AT ...> || $OTHER
@@ -67,6 +67,8 @@ rules:
               - metavariable-regex: { metavariable: $MODULUS, regex: '(?i)^(mod|1_?000_?000_?007)$' }
       - metavariable-regex: { metavariable: $FIRST, regex: '^[a-zA-Z_]' }
       - metavariable-regex: { metavariable: $SECOND, regex: '^[a-zA-Z_]' }
+      # semgrep looks through a cast.
+      - pattern-not-regex: \((long|double)\) *\w
 
   - id: java-past-the-limit
     languages: [java]
