@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from repairlab.engine.attempts import Attempt
+from repairlab.engine.errors import RepairlabError
 
 
 @dataclass(eq=False)
@@ -24,7 +25,7 @@ class Job:
     """The id of the attempt that it has stored."""
     waiting: str = ""
     """Why that attempt could not be judged here."""
-    error: Exception | None = None
+    error: RepairlabError | None = None
 
     def stream(self, text: str) -> None:
         self.text = text
@@ -74,6 +75,8 @@ class Jobs:
                 if not job.cancel.is_set():
                     job.started = True
                     job.work(job)
-            except Exception as error:  # noqa: BLE001 - it is raised or shown by whoever hears of the job's end
+            except RepairlabError as error:
                 job.error = error
+            except Exception as error:  # noqa: BLE001 - a fault in one job must not end the annotator's sitting
+                job.error = RepairlabError(f"{job.title} failed unexpectedly. {type(error).__name__}: {error}")
             on_end(job)

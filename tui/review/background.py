@@ -108,8 +108,6 @@ class Background:
 
         screen, then = self._screen, self._afterwards.pop(job, None)
         self.jobs.forget(job)
-        if job.error and not isinstance(job.error, RepairlabError):
-            raise job.error
         if isinstance(job.error, ModelUnusable):
             self.jobs.cancel_all()
         if isinstance(job.error, Cancelled) or not job.started:

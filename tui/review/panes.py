@@ -25,6 +25,7 @@ CSS = """
 .empty #nothing { display: block; }
 .empty #above, .empty #below { display: none; }
 """
+_BRANCH_WIDTH = 16
 _LONGEST_MEASURED = 30_000
 """Measuring more code than this would hold up the key."""
 
@@ -76,6 +77,12 @@ class Panes:
             for round in view.line
         ]
         about = wording.blindness(item) or wording.provenance(view.round, view.line[-1], len(item.branches) > 1)
+        if (
+            sum(width_of(text) for text, _ in buttons) + len(about) + _BRANCH_WIDTH * (len(item.branches) > 1)
+            > self.rounds.size.width
+            > 0
+        ):
+            about = ""  # the rounds come first, and the verdict pane names the feedback too
         right: list[str | Span] = [(f"{about}  ", "dim")]
         if len(item.branches) > 1:
             right += [*other_branch[0], f" {view.branch + 1}/{len(item.branches)} "]

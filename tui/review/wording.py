@@ -42,7 +42,8 @@ def title(item: Item, width: int) -> Text:
 def queue_row(entry: Entry, *, ticked: bool, busy: bool, wide: bool) -> tuple[Text, Text]:
     state = ("✓", "good") if entry.done else ("»", "warn") if entry.skipped else (" ", "")
     marks = ("◆" if ticked else "") + ("⟳" if busy else "")
-    name = entry.problem
+    # In `HumanEval/12` it is the end that tells rows apart.
+    name = entry.problem if wide or "/" not in entry.problem else f"…/{entry.problem.rpartition('/')[2]}"
     left = [
         state,
         (marks or " ", "accent"),

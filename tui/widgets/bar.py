@@ -34,12 +34,16 @@ class Bar(Widget):
         room = self.size.width - width_of(self._right[0])
         widths = [width_of(text) for text, _ in self._buttons]
         first, last = 0, len(widths)
-        while first < self._keep and sum(widths[first : self._keep + 2]) + 2 > room:
+        while (
+            first < self._keep
+            and sum(widths[first : self._keep + 2]) + _markers(first, self._keep + 2, len(widths)) > room
+        ):
             first += 1
-        while last > self._keep + 1 and sum(widths[first:last]) + 2 * bool(first) > room:
+        while last > self._keep + 1 and sum(widths[first:last]) + _markers(first, last, len(widths)) > room:
             last -= 1
-        more: list[Button] = [([(" ‹", "dim")], None)] if first else []
-        return [*more, *self._buttons[first:last]]
+        before: list[Button] = [([("‹ ", "dim")], None)] if first else []
+        after: list[Button] = [([("› ", "dim")], None)] if last < len(widths) else []
+        return [*before, *self._buttons[first:last], *after]
 
     def render_line(self, y: int) -> Strip:
         text = [span for label, _ in self._fitting() for span in spans(label)]
@@ -57,3 +61,8 @@ class Bar(Widget):
         if press:
             # On the app's queue, a click keeps its place among the keys.
             self.app.call_later(press)
+
+
+def _markers(first: int, last: int, count: int) -> int:
+    """The width of the signs that more lies on either side."""
+    return 2 * (first > 0) + 2 * (last < count)

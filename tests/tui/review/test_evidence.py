@@ -99,3 +99,14 @@ async def test_a_waiting_round_can_be_judged_on_the_spot(study):
         await ui.press("J")
         await ui.jobs_done()
         assert "Accepted · 2 of 2 tests pass" in ui.text
+
+
+async def test_a_fault_in_the_background_is_shown_and_the_work_goes_on(study, monkeypatch):
+    put_failure(study)
+    monkeypatch.setattr("repairlab.engine.judges.execution.bench.Bench.coverage", lambda *_: 1 / 0)
+    async with reviewing(study) as ui:
+        await ui.press("S")
+        await ui.jobs_done()
+        assert "ZeroDivisionError" in ui.text
+        await ui.press("1")
+    assert len(study.labels()) == 1

@@ -319,3 +319,15 @@ def test_without_a_terminal_the_command_says_so(study, cli):
 def test_the_guide_names_every_key():
     guide = (Path(__file__).parents[3] / "docs/annotating.md").read_text()
     assert [key.name for key in (*KEYS, *COMMON_KEYS) if f"`{key.name}`" not in guide] == []
+
+
+async def test_a_long_chain_keeps_the_round_in_view_on_a_narrow_strip(study):
+    last = put_failure(study)
+    for _ in range(10):
+        last = put_attempt(study, after=last, status="wrong_answer")
+    async with reviewing(study, size=(80, 24)) as ui:
+        assert "›" in ui.text
+        for number in range(1, 11):
+            await ui.press("l")
+            assert f"[{number} ✗ WA]" in ui.text
+        assert "‹" in ui.text
