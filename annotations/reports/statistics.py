@@ -46,8 +46,8 @@ class Denominator:
             by_problem = Counter(map(_problem, hits))
             spread = share**2 * self._squares
             spread += sum(count * (count - 2 * share * self._sizes[problem]) for problem, count in by_problem.items())
-            if spread > 1e-9:
-                size = min(self.total, share * (1 - share) * self.total**2 / spread)
+            if len(self._sizes) > 1:
+                size = min(self.total, share * (1 - share) * self.total**2 / max(spread, 1e-9))
         centre = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
         half = _Z * sqrt(share * (1 - share) / size + _Z**2 / (4 * size**2)) / (1 + _Z**2 / size)
         return Rate(len(hits), self.total, max(0.0, centre - half), min(1.0, centre + half), list(map(_id, hits)))

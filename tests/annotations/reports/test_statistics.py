@@ -79,3 +79,9 @@ def test_too_little_data_gives_a_reason_and_no_number():
     assert (statistics.mean([]).value, statistics.mean([]).reason) == (None, "no members")
     gap, p = statistics.difference([("a", 1)], [("b", 0), ("c", 1)])
     assert (gap.value, gap.low, p.value) == (0.5, None, None)
+
+
+def test_problems_with_equal_shares_do_not_widen_the_interval():
+    whole = items(*(problem for problem in range(4) for _ in range(15)))
+    even = statistics.rate(whole[::15], whole)
+    assert (even.low, even.high) == pytest.approx(tuple(stats.binomtest(4, 60).proportion_ci(method="wilson")))
