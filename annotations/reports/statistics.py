@@ -13,6 +13,9 @@ from scipy import stats
 from repairlab.annotations.reports.tables import Figure, Rate, Unit
 
 RESAMPLES = 2_000
+# With fewer problems, a percentile bootstrap is far too sure of itself.
+FEWEST_PROBLEMS = 10
+_TOO_FEW = f"under {FEWEST_PROBLEMS} problems"
 _Z = float(stats.norm.ppf(0.975))
 _problem, _id = attrgetter("problem"), attrgetter("id")
 
@@ -68,7 +71,7 @@ def difference(first: Observations, second: Observations) -> tuple[Figure, Figur
     (left, lefts), (right, rights) = _bootstrap(first, seed=1), _bootstrap(second, seed=2)
     if left is None or right is None or lefts is None or rights is None:
         value = None if left is None or right is None else left - right
-        return _figure(value, None, Unit.POINTS), Figure(None, Unit.PROBABILITY, reason="too few problems")
+        return _figure(value, None, Unit.POINTS), Figure(None, Unit.PROBABILITY, reason=_TOO_FEW)
     gaps = lefts - rights
     tail = min(int((gaps <= 0).sum()), int((gaps >= 0).sum()))
     p = min(1.0, 2 * (tail + 1) / (RESAMPLES + 1))
@@ -117,7 +120,7 @@ def _bootstrap(observations: Observations, seed: int) -> tuple[float | None, num
     for problem, value in observations:
         sums[problem] += value
         sizes[problem] += 1
-    if len(sums) < 2:
+    if len(sums) < FEWEST_PROBLEMS:
         return (sum(sums.values()) / sum(sizes.values()) if sums else None), None
     # Problems with equal sums and sizes are interchangeable, so draw how many of each kind: far less work for rates.
     kinds, counts = numpy.unique([(round(sums[key], 9), sizes[key]) for key in sums], axis=0, return_counts=True)
@@ -134,6 +137,6 @@ def _bootstrap(observations: Observations, seed: int) -> tuple[float | None, num
 
 def _figure(value: float | None, resampled: numpy.ndarray | None, unit: Unit) -> Figure:
     if value is None or resampled is None:
-        return Figure(value, unit, reason="no members" if value is None else "one problem gives no interval")
+        return Figure(value, unit, reason="no members" if value is None else _TOO_FEW)
     low, high = numpy.percentile(resampled, [2.5, 97.5])
     return Figure(value, unit, float(low), float(high))

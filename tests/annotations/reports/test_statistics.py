@@ -85,3 +85,9 @@ def test_problems_with_equal_shares_do_not_widen_the_interval():
     whole = items(*(problem for problem in range(4) for _ in range(15)))
     even = statistics.rate(whole[::15], whole)
     assert (even.low, even.high) == pytest.approx(tuple(stats.binomtest(4, 60).proportion_ci(method="wilson")))
+
+
+@pytest.mark.parametrize(("problems", "tested"), [(9, False), (10, True)])
+def test_a_handful_of_problems_gives_no_bootstrap_p(problems, tested):
+    gap, p = statistics.difference(*([(str(problem), value) for problem in range(problems)] for value in (1, 0)))
+    assert (gap.value, gap.low is not None, p.value is not None) == (1, tested, tested)
