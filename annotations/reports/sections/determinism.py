@@ -1,6 +1,6 @@
 """How often repeated trials of one task come out differently."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from repairlab.annotations.reports.facts import Fact, Facts
@@ -18,11 +18,15 @@ def tables(facts: Facts) -> Iterator[Table | Missing]:
     for start, arm in ends:
         arms[start.run].add(arm)
     stages: dict[tuple[str, str], dict[tuple[str, str], list[Fact]]] = defaultdict(lambda: defaultdict(list))
+    unsent: Counter[tuple[str, str]] = Counter()
     for fact in first:
         stages[fact.run, ""][fact.problem, fact.language].append(fact)
         for arm in arms[fact.run]:
-            if end := fact if fact.accepted else ends.get((fact, arm)):
-                stages[fact.run, arm][fact.problem, fact.language].append(end)
+            # Dropping the failures that were not sent back would leave the accepted trials, which always agree.
+            end = fact if fact.accepted else ends.get((fact, arm), fact)
+            stages[fact.run, arm][fact.problem, fact.language].append(end)
+            if end is fact and fact.failed:
+                unsent[fact.run, arm] += 1
 
     complexity = facts.complexity
     aspects: dict[str, Callable[[Fact], Hashable]] = {
@@ -39,7 +43,8 @@ def tables(facts: Facts) -> Iterator[Table | Missing]:
         if repeated:
             temperature = str(facts.runs[run].settings.get("temperature", "not set"))
             differing = (_differing(repeated, aspect) for aspect in aspects.values())
-            rows.append([run, temperature, f"after {arm}" if arm else _FIRST, max(map(len, repeated)), *differing])
+            stage, waiting = (f"after {arm}", unsent[run, arm]) if arm else (_FIRST, None)
+            rows.append([run, temperature, stage, max(map(len, repeated)), *differing, waiting])
     if not rows:
         yield Missing("No task has more than one trial. Run `repairlab generate --trials 10`, at each temperature.")
         return
@@ -47,13 +52,13 @@ def tables(facts: Facts) -> Iterator[Table | Missing]:
         "differences",
         "Tasks whose trials differ",
         ("run", "temperature", "stage"),
-        ("most trials", *aspects),
+        ("most trials", *aspects, "failures not sent back"),
         rows,
         facts.basis(first),
         {"tasks with one trial": single},
         "A task is a problem in a language, and counts in a column if two or more of its trials have that measure. "
-        "After repair, a trial is its first accepted answer or else the arm's last. Blank lines and trailing space "
-        "do not make code differ.",
+        "After repair, a trial is its first accepted answer or else the arm's last; a failure that was not sent back "
+        "stays as it was. Blank lines and trailing space do not make code differ.",
     )
     if complexity is None:
         yield Missing("Differences in complexity need it measured. Run `repairlab report STUDY determinism` once.")

@@ -109,7 +109,7 @@ def test_trials_give_pass_at_k_and_determinism(study, report):
     first, repaired = report("determinism", "differences")["rows"]
     aspects = ("code differs", "status differs", "complexity differs")
     assert (first["temperature"], [counts(first[aspect]) for aspect in aspects]) == ("0.7", [(1, 2), (1, 2), (0, 2)])
-    assert [counts(repaired[aspect]) for aspect in aspects] == [(1, 1), (0, 1), (1, 1)]
+    assert [counts(repaired[aspect]) for aspect in aspects] == [(1, 2), (0, 2), (1, 2)]
 
 
 def test_fixes_are_counted_by_round_and_checked_against_unrevealed_tests(study, report):
@@ -243,3 +243,11 @@ def test_a_whole_report_does_not_wait_for_a_long_measurement(study, cli, monkeyp
     assert "report STUDY complexity" in complexity()["missing"][0]
     assert complexity("complexity")["tables"]
     assert complexity()["tables"]
+
+
+def test_repairing_one_trial_does_not_hide_the_other_failures_from_determinism(study, report):
+    statuses = ["wrong_answer", "accepted", "wrong_answer"]
+    trials = [put_attempt(study, "a", status, trial=trial) for trial, status in enumerate(statuses)]
+    repair(study, trials[0], "judge", "accepted")
+    _, repaired = report("determinism", "differences")["rows"]
+    assert (counts(repaired["status differs"]), repaired["failures not sent back"]) == ((1, 1), 1)
