@@ -7,12 +7,13 @@ from statistics import median
 
 from repairlab.annotations.reports.facts import Fact, Facts, Line
 from repairlab.annotations.reports.grouping import by, grouped
-from repairlab.annotations.reports.statistics import mcnemar, mean, rate
+from repairlab.annotations.reports.statistics import holm, mcnemar, mean, rate
 from repairlab.annotations.reports.tables import Cell, Figure, Missing, Table, Unit
 from repairlab.engine.attempts import FeedbackKind
 
 Pairs = Sequence[tuple[Line, Line]]
-_OUTCOMES = ("A fixed", "B fixed", "A − B", "McNemar p")
+_OUTCOMES = ("A fixed", "B fixed", "A − B", "McNemar p", "p (Holm)")
+_P_COLUMN = 8  # after four keys, the rounds or the budget, and three outcomes
 
 
 def tables(facts: Facts, lines: Sequence[Line], left_out: dict[str, int]) -> Iterator[Table | Missing]:
@@ -98,6 +99,16 @@ def _outcomes(results: Sequence[tuple[Line, bool, bool]]) -> list[Cell]:
     ]
 
 
+def _with_holm(rows: Sequence[list[Cell]]) -> list[list[Cell]]:
+    """The rows, with McNemar's p followed by its correction over that run's rows."""
+    corrected = []
+    for _, family in grouped(rows, lambda row: row[0]):
+        ps = [p.value or 0 for row in family if isinstance(p := row[_P_COLUMN], Figure)]
+        for row, p in zip(family, holm(ps), strict=True):
+            corrected.append([*row[: _P_COLUMN + 1], Figure(p, Unit.PROBABILITY), *row[_P_COLUMN + 1 :]])
+    return corrected
+
+
 def _paired(
     facts: Facts, contrasts: Sequence[tuple[str, str, str, Pairs]], basis: str, left_out: dict[str, int]
 ) -> Table:
@@ -117,11 +128,11 @@ def _paired(
         "Arm against arm, on the same failures",
         ("run", "A", "B", "label"),
         ("rounds", *_OUTCOMES),
-        rows,
+        _with_holm(rows),
         basis,
         left_out,
         "Both arms get as many rounds as the shorter one ran. The interval of A − B resamples problems; McNemar's "
-        "exact test takes the failures as independent.",
+        "exact test takes the failures as independent. Holm's correction is over each run's rows.",
     )
 
 
@@ -156,7 +167,7 @@ def _at_equal_tokens(contrasts: Sequence[tuple[str, str, str, Pairs]], basis: st
         "Feedback against plain resampling, at equal tokens",
         ("run", "A", "B", "rounds of A"),
         ("token budget", *_OUTCOMES, "B stopped short"),
-        rows,
+        _with_holm(rows),
         basis,
         {"no token counts": uncounted},
         "A budget is the median cost of that many rounds of A, prompts and replies together, and a failure is fixed "

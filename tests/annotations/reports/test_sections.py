@@ -251,3 +251,13 @@ def test_repairing_one_trial_does_not_hide_the_other_failures_from_determinism(s
     repair(study, trials[0], "judge", "accepted")
     _, repaired = report("determinism", "differences")["rows"]
     assert (counts(repaired["status differs"]), repaired["failures not sent back"]) == ((1, 1), 1)
+
+
+def test_the_paired_tests_of_a_run_are_corrected_together(study, report):
+    for name in "abcdef":
+        failed = put_attempt(study, name, "wrong_answer")
+        for arm, status in [("hint", "accepted"), ("judge", "wrong_answer"), ("resample", "wrong_answer")]:
+            repair(study, failed, arm, status, tokens=100)
+    for table, tests in [("paired", 3), ("equal_tokens", 2)]:
+        row = report("repair", table)["rows"][0]
+        assert (row["McNemar p"]["value"], row["p (Holm)"]["value"]) == pytest.approx((1 / 32, tests / 32))
