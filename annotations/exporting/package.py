@@ -13,6 +13,7 @@ from repairlab.annotations.exporting.columns import layouts
 from repairlab.annotations.exporting.methods import describe
 from repairlab.annotations.exporting.pseudonyms import FREE_TEXT, Pseudonyms, holds_name, log_columns
 from repairlab.annotations.exporting.scope import Scope
+from repairlab.annotations.exporting.statements import remove_statements
 from repairlab.annotations.exporting.tables import table_rows
 from repairlab.annotations.exporting.writers import write_csv
 from repairlab.annotations.labelling.versions import current_codebook
@@ -21,8 +22,6 @@ from repairlab.annotations.output import new_folder
 from repairlab.annotations.reports.building import build_report
 from repairlab.annotations.reports.formats import render
 from repairlab.annotations.reports.options import ReportOptions
-from repairlab.annotations.store.file import storable
-from repairlab.annotations.store.problems import rebuild
 from repairlab.annotations.store.runs import get_cutoff
 from repairlab.annotations.study import Study
 from repairlab.engine.records import plain
@@ -41,7 +40,7 @@ def write_package(study: Study, folder: Path, *, statements: bool = True) -> Non
             with copy.transaction():
                 _pseudonymise(copy)
                 if not statements:
-                    _remove_statements(copy)
+                    remove_statements(copy)
             complexities(copy)
             copy.copy_to(partial / "study.db")  # copied again, so that no free page keeps what was removed
         working.unlink()
@@ -63,20 +62,6 @@ def _pseudonymise(study: Study) -> None:
             study.query(f"UPDATE {table} SET {column} = pseudonym('{column}', {column}) WHERE {column} != ''")
     for table in _WORKING_TABLES:
         study.query(f"DELETE FROM {table}")
-
-
-def _remove_statements(study: Study) -> None:
-    for problem in study.problems():
-        if problem.statement:
-            study.query(
-                "UPDATE attempt_log SET feedback = replace(feedback, ?, '') WHERE problem = ? AND feedback != ''",
-                [storable(problem.statement), problem.id],
-            )
-    study.query("UPDATE problem_log SET body = json_remove(body, '$.statement', '$.examples', '$.starter_code')")
-    study.query(
-        "UPDATE attempt_log SET exchange = json_remove(exchange, '$.messages', '$.reasoning') WHERE exchange != ''"
-    )
-    rebuild(study)
 
 
 def _write_tables(study: Study, folder: Path) -> None:

@@ -1,7 +1,7 @@
 import hashlib
 import json
 
-from repairlab.annotations import Label, Run
+from repairlab.annotations import Label, Run, Study
 from repairlab.annotations.store.runs import add_run
 from repairlab.engine.attempts import Exchange, Feedback, FeedbackKind, Message
 from tests.builders import put_attempt, put_problem
@@ -40,3 +40,20 @@ def test_a_package_gives_the_same_numbers_without_names_or_statements(study, cli
     assert "tiny gave 3 first answers in Python, at temperature 0.7" in methods
     assert "agreed in 2 of 3 comparisons" in methods
     assert study.problem("p0").statement == STATEMENT
+
+
+def test_a_statement_that_is_a_docstring_leaves_references_and_answers_too(study, cli, tmp_path):
+    prompt = f'def f(x):\n    """{STATEMENT}\n    >>> f(1)\n    1\n    """\n'
+    code = prompt + "    return x\n"
+    record = {"task_id": "T/0", "entry_point": "f", "prompt": prompt, "canonical_solution": code, "test": "assert f(1)"}
+    (tmp_path / "problems.jsonl").write_text(json.dumps(record))
+    cli("import", study.path, tmp_path / "problems.jsonl")
+    attempt = put_attempt(study, "T/0", "accepted", code=code, exchange=Exchange((), code.replace("    ", "\t")))
+    folder = tmp_path / "package"
+    assert cli("export", study.path, "package", "-o", folder, "--no-statements").exit_code == 0
+    assert not [path for path in folder.rglob("*.*") if STATEMENT.encode() in path.read_bytes()]
+    assert figures(cli("report", study.path, "--format", "json").stdout) == figures(
+        (folder / "report.json").read_text()
+    )
+    with Study(folder / "study.db") as packaged:
+        assert packaged.attempt(attempt.id).code.splitlines()[5] == "    return x"
