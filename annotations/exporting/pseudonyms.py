@@ -36,8 +36,14 @@ class Pseudonyms:
         }
         width = max(2, len(str(len(names))))
         self._by_name = {name: f"person-{index:0{width}}" for index, name in enumerate(sorted(names), start=1)}
-        longest_first = sorted(names, key=len, reverse=True)
-        self._in_text = [self._by_name[name] for name in longest_first]
+        # A note says "Ana" for Ana Silva. A part that two people share stands for neither.
+        mentions: dict[str, str] = {}
+        for name, pseudonym in self._by_name.items():
+            for part in {part.lower() for part in name.split() if len(part) > 2}:
+                mentions[part] = "someone" if part in mentions else pseudonym
+        mentions = self._by_name | {part: to for part, to in mentions.items() if part not in self._by_name}
+        longest_first = sorted(mentions, key=len, reverse=True)
+        self._in_text = [mentions[name] for name in longest_first]
         groups = "|".join(f"({re.escape(name)})" for name in longest_first)
         self._mention = re.compile(rf"(?<!\w)(?:{groups})(?!\w)" if names else "(?!)", re.IGNORECASE)
 

@@ -134,3 +134,10 @@ def test_code_is_written_line_for_line_under_its_attempts_id(first, study, cli, 
     cli("export", study.path, "code", "-o", tmp_path / "code")
     assert Path(tmp_path, "code", "python", f"{first.id}.py").read_text() == first.code
     assert "already exists" in cli("export", study.path, "code", "-o", tmp_path / "code").stderr
+
+
+def test_pseudonyms_replace_a_first_or_last_name_on_its_own(study, export):
+    attempt = put_attempt(study)
+    for annotator in ("Ana Silva", "Rui Silva"):
+        study.add_label(Label(attempt.id, "error", "WD", annotator, note="Ana Silva, rui and Silva"))
+    assert export("labels", "--pseudonyms")[0]["note"] == "person-01, person-02 and someone"
