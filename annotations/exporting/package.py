@@ -31,8 +31,8 @@ _WORKING_TABLES = ("bookmarks", "request_log", "alias_log", "hand_out_log")
 _LIBRARIES = ("repairlab", "numpy", "scipy", "tree-sitter", "openai")
 
 
-def write_package(study: Study, folder: Path, *, statements: bool = True) -> None:
-    """Everything is written from the pseudonymised copy, so no file can hold what that lacks."""
+def write_package(study: Study, folder: Path, *, statements: bool = True) -> list[str]:
+    """Returns the places that still name a person. Every file is written from the copy, so holds no more than it."""
     with new_folder(folder) as partial:
         working = partial / "working.db"
         study.copy_to(working)
@@ -52,6 +52,23 @@ def write_package(study: Study, folder: Path, *, statements: bool = True) -> Non
                 _write(partial / f"report.{format_name}", render(report, format_name))
             _write(partial / "README.md", describe(packaged, statements=statements))
         _write(partial / "SHA256SUMS", "".join(_checksums(partial)))
+    return _names_left(study)
+
+
+def _names_left(study: Study) -> list[str]:
+    names = Pseudonyms(study)
+    places = [
+        f"the {kind} {name!r}"
+        for kind, column, table in (("run", "id", "run_log"), ("arm", "arm", "attempt_log"), ("set", "id", "set_log"))
+        for name in _distinct(study, column, table)
+        if names.mentioned_in(name)
+    ]
+    hints = study.query("SELECT feedback FROM attempt_log WHERE feedback_kind = 'hint' AND feedback != ''")
+    if count := sum(names.mentioned_in(text) for (text,) in hints):
+        places.append(f"{count:,} of the hints")
+    if names.mentioned_in(current_codebook(study).text):
+        places.append("the codebook")
+    return places
 
 
 def _pseudonymise(study: Study) -> None:

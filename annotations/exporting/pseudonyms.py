@@ -57,5 +57,8 @@ class Pseudonyms:
     def in_text(self, text: str) -> str:
         return self._mention.sub(lambda found: self._in_text[(found.lastindex or 1) - 1], text)
 
+    def mentioned_in(self, text: str) -> bool:
+        return bool(self._mention.search(text.replace("_", " ")))
+
     def _name(self, name: str) -> str:
         return self._by_name.get(name, name)

@@ -87,7 +87,8 @@ def command(
         if table == "package":
             from repairlab.annotations.exporting.package import write_package
 
-            write_package(study, folder, statements=not no_statements)
+            if places := write_package(study, folder, statements=not no_statements):
+                _say(f"Warning: a person's name is still in {', '.join(places)}.")
             _say(f"Wrote the package to {folder}. Read its README.md before you publish it.")
         elif table == "code":
             from repairlab.annotations.exporting.code import write_code

@@ -57,3 +57,10 @@ def test_a_statement_that_is_a_docstring_leaves_references_and_answers_too(study
     )
     with Study(folder / "study.db") as packaged:
         assert packaged.attempt(attempt.id).code.splitlines()[5] == "    return x"
+
+
+def test_a_package_says_where_a_name_is_left(study, cli, tmp_path):
+    hint = Feedback(FeedbackKind.HINT, "Zuleika says to sort.", "Zuleika")
+    put_attempt(study, after=put_attempt(study), arm="hints_zuleika", feedback=hint)
+    said = cli("export", study.path, "package", "-o", tmp_path / "package").stderr
+    assert "still in the arm 'hints_zuleika', 1 of the hints." in said
