@@ -14,6 +14,8 @@ from repairlab.engine.verdicts import Status
 from repairlab.tui.filter_options import filter_options
 from repairlab.tui.options import study_argument
 
+# Names that promise something else than the default, JSONL.
+_OTHER_FORMATS = ("tsv", "xls", "ods", "gz", "zip", "feather", "html", "md", "tex", "pdf")
 _TABLES = "\n".join(
     f"  {name:<12} {layout.meaning.partition('. ')[0].rstrip('.')}." for name, layout in layouts().items()
 )
@@ -98,6 +100,8 @@ def command(
             from repairlab.annotations.exporting.tables import table_rows
 
             extension = output.suffix.lower().lstrip(".") if output else ""
+            if not format_name and extension in _OTHER_FORMATS:
+                raise click.UsageError(f"A table cannot be written as .{extension}. Use .{', .'.join(WRITERS)}.")
             format_name = format_name or (extension if extension in WRITERS else "jsonl")
             if not output and format_name in ("xlsx", "parquet") and sys.stdout.isatty():
                 raise click.UsageError(f"{format_name} is not text. Name a file with -o.")

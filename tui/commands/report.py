@@ -80,12 +80,18 @@ def command(
 ) -> None:
     from repairlab.annotations.reports.building import build_report
 
+    extension = output.suffix.lower() if output else ""
+    if not format_name and extension and extension not in EXTENSIONS:
+        raise click.UsageError(
+            f"A report cannot be written as {extension}. Use {', '.join(EXTENSIONS)}, or give --format. "
+            "For a PDF, run pdflatex on the .tex; for a spreadsheet, see `repairlab export`."
+        )
     gc.disable()  # a report makes no cycles, and collecting among a large study's rows costs it a sixth of its time
     click.get_current_context().call_on_close(gc.enable)
     options = ReportOptions(sections, chosen, basis, no_rewordings, model_raters, cyclomatic_levels, cognitive_levels)
     with Study(study_path) as study, progress_bar("Counting") as progress:
         report = build_report(study, options, progress)
-    text = render(report, format_name or EXTENSIONS.get(output.suffix.lower() if output else "", "text"))
+    text = render(report, format_name or EXTENSIONS.get(extension, "text"))
     if output:
         with replacing(output) as stream:
             stream.write(text.encode())

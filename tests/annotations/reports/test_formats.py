@@ -83,3 +83,9 @@ def test_the_latex_compiles(awkward, cli, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace", check=False)
     assert done.returncode == 0, done.stdout[-2000:]
     assert r"\toprule" in (tmp_path / "report.tex").read_text()
+
+
+@pytest.mark.parametrize(("command", "name"), [(("report", "pairs"), "out.pdf"), (("export", "labels"), "out.tsv")])
+def test_a_file_is_not_named_for_a_format_that_it_is_not_in(study, cli, tmp_path, command, name):
+    result = cli(command[0], study.path, command[1], "-o", tmp_path / name)
+    assert (result.exit_code, (tmp_path / name).exists()) == (2, False)
