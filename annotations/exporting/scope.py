@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import Any
 
 from repairlab.annotations.labelling.final import FinalLabel, final_labels, reworded_problems
-from repairlab.annotations.store.selection import Filter, condition, select_ids
+from repairlab.annotations.store.selection import Filter, check_names, condition, select_ids
 from repairlab.annotations.study import Study
 from repairlab.engine.analysis.diffs import change_size
+from repairlab.engine.errors import RepairlabError
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,22 @@ class Scope:
     @cached_property
     def final(self) -> list[FinalLabel]:
         return [label for label in final_labels(self.study) if not self.schemes or label.scheme in self.schemes]
+
+    def check(self) -> None:
+        """Refuse a name that the study does not have, which would otherwise give an empty table."""
+        check_names(self.study, self.chosen)
+        people = "SELECT annotator FROM label_log UNION SELECT author FROM attempt_log"
+        for kind, asked, sql in (
+            ("arm", self.chosen.arms, "SELECT DISTINCT arm FROM attempt_log"),
+            ("annotator", self.annotators, people),
+            ("scheme", self.schemes, "SELECT DISTINCT scheme FROM label_log"),
+        ):
+            known = sorted(row[0] for row in self.study.query(sql) if row[0]) if asked else []
+            for name in asked:
+                if known and name not in known:
+                    raise RepairlabError(
+                        f"{self.study.path} has nothing under the {kind} {name!r}. It has: {', '.join(known)}."
+                    )
 
     def takes_problem(self, problem: str) -> bool:
         return not (self.without_rewordings and problem in self.reworded)

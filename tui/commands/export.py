@@ -9,7 +9,6 @@ from repairlab.annotations import Filter, Study
 from repairlab.annotations.exporting.columns import layouts
 from repairlab.annotations.exporting.writers import WRITERS
 from repairlab.annotations.output import replacing
-from repairlab.annotations.store.selection import check_names
 from repairlab.engine.verdicts import Status
 from repairlab.tui.filter_options import filter_options
 from repairlab.tui.options import study_argument
@@ -83,8 +82,8 @@ def command(
     if format_name and table in ("code", "package"):
         raise click.UsageError(f"`{table}` is a folder, so it takes no --format.")
     with Study(study_path) as study:
-        check_names(study, chosen)
         scope = Scope(study, chosen, annotators, schemes, no_rewordings)
+        scope.check()
         folder = output or Path(f"{study_path.stem}-{table}")
         if table == "package":
             from repairlab.annotations.exporting.package import write_package

@@ -141,3 +141,12 @@ def test_pseudonyms_replace_a_first_or_last_name_on_its_own(study, export):
     for annotator in ("Ana Silva", "Rui Silva"):
         study.add_label(Label(attempt.id, "error", "WD", annotator, note="Ana Silva, rui and Silva"))
     assert export("labels", "--pseudonyms")[0]["note"] == "person-01, person-02 and someone"
+
+
+@pytest.mark.parametrize(("flag", "meant"), [("--annotator", "ana"), ("--scheme", "error"), ("--arm", "hint")])
+def test_a_misspelt_filter_lists_the_names(study, cli, flag, meant):
+    attempt = put_attempt(study, after=put_attempt(study), arm="hint")
+    study.add_label(Label(attempt.id, "error", "WD", "ana"))
+    result = cli("export", study.path, "labels", flag, meant + "x")
+    assert result.exit_code == 1
+    assert f"It has: {meant}." in result.stderr
