@@ -2,18 +2,20 @@
 
 import unicodedata
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from repairlab.annotations.reports.formats.wording import footnote, key_labels, parts, visible
 from repairlab.annotations.reports.tables import Report, Table
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[a4paper,landscape,margin=15mm]{geometry}
-\usepackage{array,booktabs,longtable}
+\usepackage{array,booktabs}
 \setlength{\parindent}{0pt}
-\setlength{\LTcapwidth}{\linewidth}
+\raggedbottom
 \newcommand{\detail}[2]{\begin{tabular}[t]{@{}r@{}}#1\\[-2pt]\scriptsize #2\end{tabular}}
 \begin{document}"""
 _PAGE_WIDTH = 165  # characters of small type across the page
+_PAGE_ROWS = 18
 _LONGEST_KEY = 48
 _CHARACTERS = {
     **{char: rf"\{char}" for char in "#$%&_{}"},
@@ -74,21 +76,31 @@ def _table(table: Table) -> Iterator[str]:
             groups.append([])
         groups[-1].append(index)
     keys = "".join(r">{\raggedright}p{70mm}" if width > _LONGEST_KEY else "l" for width in widths[: len(table.keys)])
-    for group in groups:
-        yield _longtable(table, keys, group, table.title + ("" if group is groups[0] else " (continued)"))
-    yield rf"{{\footnotesize {escaped(footnote(table))}\par}}"
-
-
-def _longtable(table: Table, keys: str, columns: Sequence[int], caption: str) -> str:
-    headings = " & ".join(map(escaped, [*table.keys, *(table.headings[index] for index in columns)]))
-    head = rf"\toprule {headings} \\ \midrule"
-    lines = [
-        rf"{{\small\begin{{longtable}}{{{keys}{'r' * len(columns)}}}",
-        rf"\caption{{{escaped(caption)}}} \\ {head} \endfirsthead",
-        rf"{head} \endhead \bottomrule \endfoot",
+    parts_of_table = [
+        (replace(table, rows=table.rows[start : start + _PAGE_ROWS]), group)
+        for group in groups
+        for start in range(0, max(len(table.rows), 1), _PAGE_ROWS)
     ]
+    for number, (part, group) in enumerate(parts_of_table, start=1):
+        caption = escaped(table.title) + (" (continued)" if number > 1 else "")
+        note = escaped(footnote(table)) if number == len(parts_of_table) else ""
+        lines = [
+            r"\begin{minipage}{\linewidth}",
+            rf"\textbf{{{caption}}}\par\smallskip\small",
+            *_tabular(part, keys, group),
+            rf"\par\smallskip\footnotesize {note}",
+            r"\end{minipage}\bigskip",
+        ]
+        yield "\n".join(lines)
+
+
+def _tabular(table: Table, keys: str, columns: Sequence[int]) -> Iterator[str]:
+    """Not a longtable, which sets headings over the wrong columns on a first run, and fails in a two-column paper."""
+    headings = " & ".join(map(escaped, [*table.keys, *(table.headings[index] for index in columns)]))
+    yield rf"\begin{{tabular}}{{{keys}{'r' * len(columns)}}}"
+    yield rf"\toprule {headings} \\ \midrule"
     for labels, row in zip(key_labels(table), table.rows, strict=True):
         cells = [[escaped(part) for part in parts(row[index])] for index in columns]
         values = [rf"\detail{{{headline}}}{{{detail}}}" if detail else headline for headline, detail in cells]
-        lines.append(" & ".join([*map(escaped, labels), *values]) + r" \\")
-    return "\n".join([*lines, r"\end{longtable}}"])
+        yield " & ".join([*map(escaped, labels), *values]) + r" \\"
+    yield r"\bottomrule \end{tabular}"

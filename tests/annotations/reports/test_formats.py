@@ -9,8 +9,9 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
 from repairlab.annotations import Label
-from repairlab.annotations.reports.formats import FORMATS
+from repairlab.annotations.reports.formats import FORMATS, render
 from repairlab.annotations.reports.options import SECTIONS
+from repairlab.annotations.reports.tables import Report, Section, Table
 from tests.builders import put_attempt, put_problem, put_verdict
 
 AWKWARD = r"[b]<img src=//x>|*a* $\input{x}$ 50%_&#~^ é 漢" + "\x1b[31m\u202e"
@@ -89,3 +90,10 @@ def test_the_latex_compiles(awkward, cli, tmp_path):
 def test_a_file_is_not_named_for_a_format_that_it_is_not_in(study, cli, tmp_path, command, name):
     result = cli(command[0], study.path, command[1], "-o", tmp_path / name)
     assert (result.exit_code, (tmp_path / name).exists()) == (2, False)
+
+
+def test_a_long_latex_table_is_cut_into_plain_tabulars_that_repeat_their_keys():
+    table = Table("t", "Long", ("run", "row"), ("n",), [["main", row, row] for row in range(20)], "nothing")
+    text = render(Report("r", [], [Section("s", "S", [table], [])]), "latex")
+    assert (text.count(r"\toprule"), text.count("Rests on"), "longtable" in text) == (2, 1, False)
+    assert r"main & 18 & 18 \\" in text
