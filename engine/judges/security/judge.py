@@ -12,7 +12,7 @@ from repairlab.engine.judges.security.unfinished import left_unfinished
 from repairlab.engine.judges.security.weaknesses import conclude, in_solutions, undecided
 from repairlab.engine.languages.driver.messages import Rejected
 from repairlab.engine.languages.toolchain import ToolchainError
-from repairlab.engine.problems import JudgeKind
+from repairlab.engine.problems import JudgeKind, Shape
 from repairlab.engine.sandbox import SandboxError
 from repairlab.engine.verdicts import Status, Verdict
 
@@ -62,6 +62,9 @@ class SecurityJudge:
         try:
             scan = self._compilers.check(answer, analyze=not self._command)
         except Rejected as rejected:
+            if answer.problem.signature and answer.problem.signature.shape is Shape.UNSUPPORTED:
+                message = f"It may need types that only the problem's own judge declares.\n{rejected}"
+                return Verdict(Status.UNDECIDED, message=message)
             return Verdict(Status.COMPILE_ERROR, message=str(rejected), error_line=rejected.line)
         except (ToolchainError, SandboxError) as error:
             return Verdict(Status.JUDGE_ERROR, message=str(error))

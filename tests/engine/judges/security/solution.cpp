@@ -31,6 +31,7 @@ public:
         long long right = (long long)width * height;
         long long alsoRight = 1LL * width * height;
         long long wrong = width * height;  // CWE-190
-        return right + alsoRight + wrong;
+        long long square = right * right;
+        return square + alsoRight + wrong;
     }
 };

@@ -1,4 +1,5 @@
 class Solution {
+    static final int MOD = 1_000_000_007;
     int sum(int[] nums) {
         int total = 0;
         for (int i = 0; i <= nums.length; i++) total += nums[i];  // CWE-119
@@ -22,6 +23,8 @@ class Solution {
     long area(int width, int height) {
         long right = (long) width * height;
         long wrong = width * height;  // CWE-190
-        return right + wrong;
+        long side = width;
+        long square = side * side;
+        return right + wrong + (square * side) % MOD;
     }
 }

@@ -11,7 +11,7 @@ from repairlab.engine.judges.interface import Answer
 from repairlab.engine.judges.security import semgrep
 from repairlab.engine.judges.security.judge import SecurityJudge
 from repairlab.engine.languages import Language
-from repairlab.engine.problems import JudgeKind, Problem
+from repairlab.engine.problems import JudgeKind, Problem, Shape, Signature
 from repairlab.engine.verdicts import Status
 from tests.engine.judges.security.completions import completed
 from tests.sarif_scanner import COMMAND
@@ -86,6 +86,12 @@ def test_invalid_code_is_a_compile_error_with_its_line(judge):
         (Status.COMPILE_ERROR, 14),
         (Status.COMPILE_ERROR, 11),
     ]
+
+
+def test_a_solution_is_not_blamed_for_a_type_that_the_prelude_lacks(judge):
+    problem = Problem("any", signature=Signature(Shape.UNSUPPORTED))
+    [verdict] = judge.judge([Answer(problem, Language.C, "int f(struct Node *node) { return node->val; }")])
+    assert verdict.status is Status.UNDECIDED
 
 
 def test_the_compiler_cannot_read_the_users_files(judge, tmp_path):

@@ -117,14 +117,23 @@ rules:
       - pattern-either:
           - patterns:
               - pattern-either:
-                  - pattern: "$WIDE $RESULT = (int $FIRST) * (int $SECOND);"
-                  - pattern: "($WIDE) ((int $FIRST) * (int $SECOND))"
+                  - pattern: "$WIDE $RESULT = $FIRST * $SECOND;"
+                  - pattern: "($WIDE) ($FIRST * $SECOND)"
               - metavariable-regex: { metavariable: $WIDE, regex: '^(long|long long|int64_t)$' }
           - patterns:
-              - pattern: ((int $FIRST) * (int $SECOND)) % $MODULUS
+              - pattern: ($FIRST * $SECOND) % $MODULUS
               - metavariable-regex: { metavariable: $MODULUS, regex: '(?i)^(mod|1000000007)$' }
-      - metavariable-regex: { metavariable: $FIRST, regex: '^[a-zA-Z_]' }
-      - metavariable-regex: { metavariable: $SECOND, regex: '^[a-zA-Z_]' }
+      # By their declarations, since semgrep's own types take a long for an int.
+      - pattern-either:
+          - pattern-inside: $RETURNS $FUNCTION(..., int $FIRST, ...) { ... }
+          - pattern-inside: |
+              int $FIRST = $FIRST_VALUE;
+              ...
+      - pattern-either:
+          - pattern-inside: $RETURNS $FUNCTION(..., int $SECOND, ...) { ... }
+          - pattern-inside: |
+              int $SECOND = $SECOND_VALUE;
+              ...
       # semgrep looks through a cast.
       - pattern-not-regex: \((unsigned )?(long( long)?|ll|u?int64_t|size_t|double)\) *\w|_cast<
 

@@ -60,13 +60,22 @@ rules:
     message: The product is worked out as an int, and can overflow before it is widened or reduced.
     patterns:
       - pattern-either:
-          - pattern: "long $RESULT = (int $FIRST) * (int $SECOND);"
-          - pattern: "(long) ((int $FIRST) * (int $SECOND))"
+          - pattern: "long $RESULT = $FIRST * $SECOND;"
+          - pattern: "(long) ($FIRST * $SECOND)"
           - patterns:
-              - pattern: ((int $FIRST) * (int $SECOND)) % $MODULUS
+              - pattern: ($FIRST * $SECOND) % $MODULUS
               - metavariable-regex: { metavariable: $MODULUS, regex: '(?i)^(mod|1_?000_?000_?007)$' }
-      - metavariable-regex: { metavariable: $FIRST, regex: '^[a-zA-Z_]' }
-      - metavariable-regex: { metavariable: $SECOND, regex: '^[a-zA-Z_]' }
+      # By their declarations, since semgrep's own types take a long for an int.
+      - pattern-either:
+          - pattern-inside: $RETURNS $METHOD(..., int $FIRST, ...) { ... }
+          - pattern-inside: |
+              int $FIRST = $FIRST_VALUE;
+              ...
+      - pattern-either:
+          - pattern-inside: $RETURNS $METHOD(..., int $SECOND, ...) { ... }
+          - pattern-inside: |
+              int $SECOND = $SECOND_VALUE;
+              ...
       # semgrep looks through a cast.
       - pattern-not-regex: \((long|double)\) *\w
 
