@@ -70,6 +70,8 @@ class Table:
     left_out: Mapping[str, int] = field(default_factory=dict)
     note: str = ""
     chart: Chart | None = None
+    axes: tuple[str, str] = ("from", "to")
+    """What runs down and across a matrix."""
 
     @property
     def headings(self) -> list[str]:

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from repairlab.annotations.reports.tables import Cell, Chart, Count, Rate, Repor
 # Okabe and Ito's colours, which stay distinct under the common kinds of colour blindness, and then greys.
 _COLOURS = ("#009E73", "#D55E00", "#0072B2", "#E69F00", "#CC79A7", "#56B4E9", "#F0E442", "#555555", "#AAAAAA")
 _HATCHES = ("", "//", "..", "\\\\", "xx", "--", "||", "++", "oo")
+_STATUSES = ("accepted", "wrong_answer", "compile_error", "runtime_error", "time_limit")
 _MOST_ROWS = 60
 _STYLE = {
     "font.size": 9,
@@ -80,7 +81,11 @@ def _stacks(table: Table, axes: Axes) -> None:
     rows = _rows(table, axes, 6, 0.26)
     starts = [0.0] * len(rows)
     bars = []
-    for index, colour, hatch in zip(range(len(table.keys), len(table.headings)), cycle(_COLOURS), cycle(_HATCHES)):
+    # A status keeps its look from one plot to the next, whichever others occur.
+    kinds = list(dict.fromkeys([*_STATUSES, *table.columns])) if _STATUSES[0] in table.columns else list(table.columns)
+    for index, name in enumerate(table.columns, start=len(table.keys)):
+        look = kinds.index(name)
+        colour, hatch = _COLOURS[look % len(_COLOURS)], _HATCHES[(look + look // len(_COLOURS)) % len(_HATCHES)]
         shares = [cell.value or 0 if isinstance(cell := row[index], Rate) else 0 for row in rows]
         bars.append(axes.barh(range(len(rows)), shares, 0.78, starts, color=colour, hatch=hatch, linewidth=0))
         starts = [start + share for start, share in zip(starts, shares, strict=True)]
@@ -95,6 +100,9 @@ def _curves(table: Table, axes: Axes) -> None:
     keys = len(table.keys)
     axes.figure.set_size_inches(6, 2.8)  # type: ignore[union-attr]
     ticks = sorted({row[keys - 1] for row in table.rows}, key=lambda tick: tick if isinstance(tick, int) else str(tick))
+    if table.keys[-1] == "month":
+        ticks = list(_months(str(ticks[0]), str(ticks[-1])))
+        _mark_cutoffs(table, ticks, axes)
     curves = defaultdict(list)
     for name, row in zip(_names(table.rows, keys - 1), table.rows, strict=True):
         if isinstance(rate := row[keys], Rate) and rate.total:
@@ -109,6 +117,20 @@ def _curves(table: Table, axes: Axes) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.grid(axis="y", alpha=0.25)
     axes.legend(lines, list(curves), loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0)
+
+
+def _months(first: str, last: str) -> Iterator[str]:
+    """With those that have no problems, so that distance on the axis is time."""
+    start, end = (int(month[:4]) * 12 + int(month[5:]) - 1 for month in (first, last))
+    return (f"{month // 12:04}-{month % 12 + 1:02}" for month in range(start, end + 1))
+
+
+def _mark_cutoffs(table: Table, ticks: Sequence[Cell], axes: Axes) -> None:
+    """The last column is the months from the run's cutoff."""
+    places = {ticks.index(row[len(table.keys) - 1]) - row[-1] for row in table.rows if isinstance(row[-1], int)}
+    for place in sorted(places & set(range(len(ticks) + 1))):
+        axes.axvline(place - 0.5, color="#555555", linestyle="--", linewidth=0.8)
+        axes.text(place - 0.5, 1.02, "cutoff", ha="center")
 
 
 def _matrix(table: Table, axes: Axes) -> None:
@@ -126,4 +148,7 @@ def _matrix(table: Table, axes: Axes) -> None:
         for x, count in enumerate(row_counts):
             axes.text(x, y, f"{count:,}", ha="center", va="center", color="white" if count > 0.6 * most else "black")
     axes.set_xticks(range(len(table.columns)), [visible(name) for name in table.columns], rotation=30, ha="right")
+    axes.set_ylabel(visible(table.axes[0]))
+    axes.xaxis.set_label_position("top" if len(rows) == len(table.rows) else "bottom")
+    axes.set_xlabel(axes.get_xlabel() or visible(table.axes[1]))
     axes.set(xlim=(-0.5, len(table.columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))

@@ -45,7 +45,17 @@ def _of_scheme(found: Agreement, name: str, basis: str) -> Iterator[Table]:
         return
     rows = [[value, *counts] for value, counts in zip(found.values, found.confusion, strict=True)]
     caption = f"{title}: confusion matrix, {found.axes[0]} down and {found.axes[1]} across"
-    yield Table(f"{name}_confusion", caption, ("label",), found.values, rows, basis, found.left_out, chart=Chart.MATRIX)
+    yield Table(
+        f"{name}_confusion",
+        caption,
+        ("label",),
+        found.values,
+        rows,
+        basis,
+        found.left_out,
+        chart=Chart.MATRIX,
+        axes=found.axes,
+    )
     rows = []
     for index, label in enumerate(found.per_label):
         given = sum(found.confusion[index]) + sum(row[index] for row in found.confusion)

@@ -10,8 +10,9 @@ from markdown_it import MarkdownIt
 
 from repairlab.annotations import Label
 from repairlab.annotations.reports.formats import FORMATS, render
+from repairlab.annotations.reports.formats.plots import plot
 from repairlab.annotations.reports.options import SECTIONS
-from repairlab.annotations.reports.tables import Report, Section, Table
+from repairlab.annotations.reports.tables import Chart, Rate, Report, Section, Table
 from tests.builders import put_attempt, put_problem, put_verdict
 
 AWKWARD = r"[b]<img src=//x>|*a* $\input{x}$ 50%_&#~^ é 漢" + "\x1b[31m\u202e"
@@ -97,3 +98,16 @@ def test_a_long_latex_table_is_cut_into_plain_tabulars_that_repeat_their_keys():
     text = render(Report("r", [], [Section("s", "S", [table], [])]), "latex")
     assert (text.count(r"\toprule"), text.count("Rests on"), "longtable" in text) == (2, 1, False)
     assert r"main & 18 & 18 \\" in text
+
+
+def test_a_saved_plot_can_be_read_without_its_table():
+    def drawn(chart, keys, columns, *rows):
+        return plot(Table("t", "T", keys, columns, rows, "", chart=chart), "svg").decode()
+
+    half = Rate(1, 2, 0.1, 0.9)
+    rows = (["main", "2021-11", half, -2], ["main", "2022-02", half, 1])
+    months = drawn(Chart.CURVES, ("run", "month"), ("accepted", "months from the cutoff"), *rows)
+    assert ">cutoff<" in months
+    assert ">2021-12<" in months
+    assert ">from<" in drawn(Chart.MATRIX, ("status",), ("accepted",), ["wrong_answer", 1])
+    assert "#cc79a7" in drawn(Chart.STACKS, ("run",), ("accepted", "time_limit"), ["main", half, half])
