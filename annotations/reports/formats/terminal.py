@@ -12,6 +12,8 @@ from repairlab.annotations.reports.tables import Cell, Rate, Report, Table
 _BAR_WIDTH = 10
 _GAP = "  "
 _WIDEST_CELL = 34
+_NARROWEST_KEY = 14
+_RATE_WIDTH = 24
 Lines = list[str]
 
 
@@ -49,9 +51,14 @@ def cell_lines(cell: Cell) -> Lines:
 def _pieces(table: Table, width: int) -> Iterator[str]:
     """A table too wide for the terminal is shown in pieces, each with the keys."""
     keys = len(table.keys)
+    labels = key_labels(table)
+    longest = [max(map(cell_len, column)) for column in zip(*labels, strict=True)]
+    fold = _WIDEST_CELL  # long keys fold further, until a column of rates fits beside them
+    while fold > _NARROWEST_KEY and sum(min(size, fold) + len(_GAP) for size in longest) + _RATE_WIDTH > width:
+        fold -= 1
     grid = [
-        [*map(_folded, labels), *map(cell_lines, row[keys:])]
-        for labels, row in zip(key_labels(table), table.rows, strict=True)
+        [*(_folded(label, fold) for label in row_labels), *map(cell_lines, row[keys:])]
+        for row_labels, row in zip(labels, table.rows, strict=True)
     ]
     headings = [_folded(visible(heading), 22 if " " in heading else _WIDEST_CELL) for heading in table.headings]
     widths = [

@@ -111,3 +111,10 @@ def test_a_saved_plot_can_be_read_without_its_table():
     assert ">2021-12<" in months
     assert ">from<" in drawn(Chart.MATRIX, ("status",), ("accepted",), ["wrong_answer", 1])
     assert "#cc79a7" in drawn(Chart.STACKS, ("run",), ("accepted", "time_limit"), ["main", half, half])
+
+
+def test_long_keys_fold_to_fit_the_terminal(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    row = ["gpt-3.5-turbo-0613-one-irrelevant", "javascript", "IndexError: list index out of range", Rate(1, 2, 0, 1)]
+    table = Table("t", "T", ("run", "language", "message"), ("share",), [row], "nothing")
+    assert max(map(len, render(Report("r", [], [Section("s", "S", [table], [])]), "text").splitlines())) <= 80
