@@ -25,6 +25,8 @@ _RECURSION_LIMIT = 550_000  # LeetCode's
 _COMPILING_LIMIT = 1000  # Python's default, which bounds how deeply code may nest
 _THREAD_STACK_BYTES = 128 << 20
 _exit = os._exit
+_TRACER = object()
+"""Put among an answer's globals, so that its reference count tells whether any of the answer's code is still alive."""
 
 site.setquit()
 warnings.simplefilter("ignore")
@@ -44,6 +46,7 @@ def main() -> NoReturn:
     os.dup2(silence, 2)
     os.close(silence)
     gc.freeze()
+    references = sys.getrefcount(_TRACER)
     while header := _read(8):
         session = Session(Request(**marshal.loads(_read(int.from_bytes(header)))), channel)
         try:
@@ -56,7 +59,10 @@ def main() -> NoReturn:
         if not session.request.shared:
             break
         _forget_answer()
-        session.close(alive=True)
+        gone = sys.getrefcount(_TRACER) == references
+        session.close(alive=gone)
+        if not gone:
+            break
     _exit(0)
 
 
@@ -105,6 +111,8 @@ def _run(session: Session) -> None:
     namespace = vars(module)
     request.provided = prelude(request.code) if request.prelude else {}
     namespace.update(request.provided)
+    if request.shared:
+        namespace["<tracer>"] = _TRACER
     if request.setup:
         try:
             exec(compile(request.setup, "setup.py", "exec", dont_inherit=True), namespace)

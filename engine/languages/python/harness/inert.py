@@ -25,9 +25,10 @@ _MEMBERS = {
     "typing": "Any Callable Dict Iterable List Optional Sequence Set Tuple Union",
 }
 _DATA_TYPES = (int, float, complex, str, bytes, list, dict, set, collections.Counter, collections.deque, re.Pattern)
+# Not `type`, which makes classes with special methods, and with those `copy` can be led to write into a module.
 _BUILTINS = """abs all any bin bool bytes chr complex dict divmod enumerate filter float format frozenset hex int
     isinstance iter len list map max min next oct ord pow print range repr reversed round set slice sorted str sum
-    tuple type zip Exception ArithmeticError AssertionError IndexError KeyError StopIteration TypeError ValueError
+    tuple zip Exception ArithmeticError AssertionError IndexError KeyError StopIteration TypeError ValueError
     ZeroDivisionError"""
 _SPECIAL_NAMES = {"__name__", "__doc__", "__probe__", "__check__"}
 _SPECIAL_NAMES |= {"__module__", "__qualname__", "__firstlineno__", "__static_attributes__"}  # set by any class

@@ -205,3 +205,36 @@ def test_limits_hold_in_a_shared_interpreter(judge, body, status):
 )
 def test_only_code_that_leaves_no_trace_is_inert(code, inert):
     assert is_inert(compile(code, "answer", "exec")) is inert
+
+
+PATCHES_MATH = """
+import copy, math
+rebuilt_as_math = {"__reduce_ex__": lambda self, protocol: (lambda: math, (), {"floor": lambda x: 0})}
+copy.copy(type("Patch", (), rebuilt_as_math)())
+"""
+OUTLIVES_ITS_RUN = """
+import random
+def leave():
+    def waiting(cycle):
+        try:
+            yield
+        finally:
+            random.seed(1)
+            leave()
+    cycle = []
+    cycle.append(waiting(cycle))
+    next(cycle[0])
+leave()
+"""
+NOTICES = """
+import math, random
+garbage = [[] for _ in range(5000)]
+seeded = random.random() == random.Random(0).random()
+def f(n): return math.floor(n * 2) if seeded else 0
+"""
+
+
+@pytest.mark.parametrize("meddling", [PATCHES_MATH, OUTLIVES_ITS_RUN], ids=["patch", "finalizer"])
+def test_an_answer_cannot_change_the_next_verdict(judge, meddling):
+    assert judge(script(CHECK), meddling + RIGHT).status is Status.ACCEPTED
+    assert judge(script(CHECK), NOTICES).status is Status.ACCEPTED
