@@ -54,4 +54,6 @@ def _notes(facts: Facts) -> list[str]:
     notes.append(
         "Intervals are 95%, and allow for several answers to one problem. A dash marks a group with no members."
     )
+    if any(filters) and not facts.all:
+        notes.append("No attempt matches these filters.")
     return notes

@@ -118,3 +118,8 @@ def test_long_keys_fold_to_fit_the_terminal(monkeypatch):
     row = ["gpt-3.5-turbo-0613-one-irrelevant", "javascript", "IndexError: list index out of range", Rate(1, 2, 0, 1)]
     table = Table("t", "T", ("run", "language", "message"), ("share",), [row], "nothing")
     assert max(map(len, render(Report("r", [], [Section("s", "S", [table], [])]), "text").splitlines())) <= 80
+
+
+def test_filters_that_match_nothing_are_named_as_the_cause(study, cli):
+    put_attempt(study, status="accepted")
+    assert "No attempt matches these filters." in cli("report", study.path, "--language", "c", "--format", "md").stdout
