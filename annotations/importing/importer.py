@@ -197,8 +197,11 @@ class _Import:
             case Chain():
                 for linked in linker.chain(item):
                     self._store_linked(linked, found)
+            case Problem() if found.rank >= Rank.USER:
+                piped = str(context.path) == "stdin" or context.path.is_fifo()
+                self.writer.own_problem(item, context.stem, found.rank, piped=piped)
             case Problem():
-                self.writer.problem(item, f"file:{context.stem}" if found.rank >= Rank.USER else found.name, found.rank)
+                self.writer.problem(item, found.name, found.rank)
             case Mention():
                 self.writer.problem(item.problem, found.name, Rank.MENTIONED)
             case Run():

@@ -8,6 +8,7 @@ from dataclasses import replace
 from repairlab.annotations.importing.records import BadRecord
 from repairlab.annotations.importing.summary import Summary, counted, listed
 from repairlab.annotations.store import attempts, labels, problems, runs, verdicts
+from repairlab.annotations.store.codec import decode
 from repairlab.annotations.store.labels import Label
 from repairlab.annotations.store.problems import Rank
 from repairlab.annotations.study import Study
@@ -17,6 +18,7 @@ from repairlab.engine.problems import Problem
 from repairlab.engine.verdicts import Verdict
 
 _OVERRIDES = ("title", "statement", "signature", "setup", "checker", "limits", "difficulty", "date", "number")
+_ESSENTIALS = ("statement", "starter_code", "tests", "references")
 
 
 def _folded(problem_id: str) -> str:
@@ -45,17 +47,33 @@ class Writer:
         return written if written in self._ids else self._spellings.get(_folded(written), written)
 
     def problem(self, problem: Problem, source: str, rank: int) -> None:
-        own = rank >= Rank.USER
-        if own:
-            if (problem.id, source) in self._accounts:
-                raise BadRecord("problem", f"{problem.id!r} is described twice; keep one of the two")
-            self._accounts.add((problem.id, source))
-        changed = problems.add_problem(self._study, problem, source, rank, supersede=own)
+        changed = problems.add_problem(self._study, problem, source, rank, supersede=rank >= Rank.USER)
         self._changed[problem.id] = changed or self._changed.get(problem.id, False)
         self._ids.add(problem.id)
         self._spellings.setdefault(_folded(problem.id), problem.id)
-        if own:
-            self._check_override(problem)
+
+    def own_problem(self, problem: Problem, file: str, rank: int, *, piped: bool) -> None:
+        """Replace what the file said before. Pipes share one name, so theirs replaces only the fields that it gives."""
+        source = f"file:{file}"
+        if (problem.id, source) in self._accounts:
+            raise BadRecord("problem", f"{problem.id!r} is described twice; keep one of the two")
+        self._accounts.add((problem.id, source))
+        earlier = self._study.value(_LAST_ACCOUNT, [problem.id, source])
+        before, empty = decode(earlier, Problem) if earlier else problem, Problem(problem.id)
+        left_out = {
+            name: value
+            for name, value in vars(before).items()
+            if value != getattr(problem, name) == getattr(empty, name)
+        }
+        if piped:
+            problem = replace(problem, **left_out)
+        elif lost := [name for name in _ESSENTIALS if name in left_out]:
+            self._summary.notes[
+                f"An earlier file named {file!r} gave a problem its {listed(lost)}, which this one takes away. To keep "
+                "both, import the earlier file again, and this one under another name."
+            ] += 1
+        self.problem(problem, source, rank)
+        self._check_override(problem)
 
     def _check_override(self, account: Problem) -> None:
         problem = self._study.problem(account.id)
@@ -135,6 +153,7 @@ class Writer:
         return int(self._study.value("SELECT count(*) FROM verdict_log"))
 
 
+_LAST_ACCOUNT = "SELECT body FROM problem_log WHERE problem = ? AND source = ? ORDER BY generation DESC, id"
 _WAITING = """
     SELECT id, (SELECT count(*) FROM attempt_log WHERE problem = p.id) FROM problems AS p WHERE NOT known
 """

@@ -143,3 +143,23 @@ def test_the_shared_chains_and_humaneval_combine_in_either_order(cli, real_data,
             found.append(list(study.problems()))
     assert found[0] == found[1]
     assert [len(problem.tests) for problem in found[0]] == [1] * 164
+
+
+HALVE = {"id": "halve", "statement": "Halve it.", "signature": "stdio", "tests": [{"input": "4", "expected": "2"}]}
+MORE_TIME = {"id": "halve", "limits": {"cpu_seconds": 5}}
+
+
+def test_a_piped_correction_keeps_what_an_earlier_pipe_gave(cli, tmp_path):
+    for record in (HALVE, MORE_TIME, MORE_TIME):
+        result = cli("import", tmp_path / "s.db", "-", input=jsonl(record))
+    assert "Already there: 1 problem." in result.stdout
+    with Study(tmp_path / "s.db") as study:
+        problem = study.problem("halve")
+    assert (problem.statement, len(problem.tests), problem.limits.cpu_seconds) == ("Halve it.", 1, 5)
+
+
+def test_a_file_that_takes_away_a_problems_tests_says_so(bring):
+    bring([HALVE], "problems.jsonl")
+    assert not bring([HALVE | MORE_TIME], "problems.jsonl").notes
+    (note,) = bring([MORE_TIME], "problems.jsonl").notes
+    assert "its statement, tests, which this one takes away" in note
