@@ -10,6 +10,7 @@ from repairlab.engine.errors import CannotJudge, RepairlabError
 from repairlab.engine.judges.execution.judge import judge_answer
 from repairlab.engine.judges.execution.runner import Runner
 from repairlab.engine.judges.interface import Answer
+from repairlab.engine.judges.security import semgrep
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import Limits, Parameter, Problem, Shape, Signature, Test
 from repairlab.engine.sandbox import Confinement
@@ -35,6 +36,8 @@ def examine() -> Iterator[Diagnosis]:
             return
         for language in Language:
             yield _toolchain(runner, language)
+    scanner = semgrep.find_semgrep()
+    yield Diagnosis("semgrep", bool(scanner), scanner or f"Only security scans need it. {semgrep.MISSING}")
 
 
 def _confinement(runner: Runner) -> Diagnosis:

@@ -32,6 +32,9 @@ def rule_files(answer: Answer) -> list[Path]:
     return [file for file in files if file.exists()]
 
 
+MISSING = "semgrep is not installed. Install it with `pip install semgrep`, or the project's `security` extra."
+
+
 def find_semgrep() -> str | None:
     """The extra installs it beside this Python, which under pipx or an inactive environment is not on PATH."""
     return shutil.which("semgrep", path=os.path.dirname(sys.executable)) or shutil.which("semgrep")
@@ -41,7 +44,7 @@ def scan(launcher: Launcher, answers: Sequence[Answer]) -> list[Scan]:
     """The answers must be all scenarios or all solutions, since each file meets every answer's rules."""
     program = find_semgrep()
     if program is None:
-        raise ScanFailed("semgrep is not installed. Install it with `pip install 'repairlab[security]'`.")
+        raise ScanFailed(MISSING)
     rules = sorted({file for answer in answers for file in rule_files(answer)})
     with written(answers) as (folder, names):
         argv = [program, "scan", *_OPTIONS, *(f"--config={file}" for file in rules), *names]

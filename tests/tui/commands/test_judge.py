@@ -101,6 +101,7 @@ def test_doctor_tests_what_is_there_and_says_what_to_install(cli, monkeypatch):
     assert lines["Confinement"].split()[1] == lines["Python"].split()[1] == "ok"
     assert "PROBLEM" in lines["JavaScript"]
     assert "install" in lines["JavaScript"].lower()
+    assert "semgrep" in lines
 
 
 def test_doctor_fails_where_nothing_can_be_confined(cli, no_confinement):

@@ -132,7 +132,7 @@ def test_without_semgrep_nothing_is_safe(monkeypatch):
     monkeypatch.setattr(semgrep, "find_semgrep", lambda: None)
     verdict = one(SAFE)
     assert verdict.status is Status.JUDGE_ERROR
-    assert "repairlab[security]" in verdict.message
+    assert "pip install semgrep" in verdict.message
 
 
 def test_without_gcc_nothing_in_c_is_safe(monkeypatch, tmp_path):
