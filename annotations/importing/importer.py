@@ -217,6 +217,7 @@ class _Import:
 
     def _store_linked(self, linked: Linked, found: Format) -> None:
         attempt, reported = linked
+        self.writer.check_not_live(attempt)
         self.writer.attempt(attempt)
         if reported:
             self.writer.verdict(replace(reported, attempt=attempt.id, reported_by=reported.reported_by or found.name))

@@ -35,6 +35,7 @@ class Writer:
         self._waiting = dict(study.query(_WAITING).fetchall())
         self._ids = self._known_before | set(self._waiting)
         self._spellings = {_folded(problem_id): problem_id for problem_id in sorted(self._ids)}
+        self._live = {tuple(row) for row in study.query(_LIVE)}
         self._changed: dict[str, bool] = {}
         self._accounts: set[tuple[str, str]] = set()
         self._attempts: Counter[str] = Counter()
@@ -89,6 +90,18 @@ class Writer:
 
     def run(self, run: Run) -> None:
         runs.add_run(self._study, run)
+
+    def check_not_live(self, attempt: Attempt) -> None:
+        """Answers from elsewhere would be counted as that model's, and take the place of ones it has yet to give."""
+        place = (attempt.run, attempt.arm)
+        if place not in self._live or self._study.value("SELECT 1 FROM attempt_log WHERE id = ?", [attempt.id]):
+            return
+        field, name, maker = ("arm", attempt.arm, "repair") if attempt.arm else ("run", attempt.run, "generate")
+        raise BadRecord(
+            field,
+            f"the {field} {name!r} was made by `repairlab {maker}`, and holds only the replies to its own prompts; "
+            f"give another --{field}, or join a copy of this study with `repairlab merge`",
+        )
 
     def attempt(self, attempt: Attempt) -> None:
         added = attempts.add_attempt(self._study, attempt)
@@ -154,6 +167,7 @@ class Writer:
 
 
 _LAST_ACCOUNT = "SELECT body FROM problem_log WHERE problem = ? AND source = ? ORDER BY generation DESC, id"
+_LIVE = "SELECT id, NULL FROM run_log WHERE templates != '{}' UNION SELECT run, arm FROM arm_log"
 _WAITING = """
     SELECT id, (SELECT count(*) FROM attempt_log WHERE problem = p.id) FROM problems AS p WHERE NOT known
 """

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from repairlab.annotations import RepairlabError, Study
 from repairlab.annotations.importing.columns import NAMES
+from repairlab.annotations.store.runs import add_run
+from repairlab.engine.attempts import Run
 
 GOOD = {"problem": "halve", "language": "python", "code": "x = 1"}
 BAD = GOOD | {"language": "cobol"}
@@ -163,3 +165,10 @@ def test_a_file_that_takes_away_a_problems_tests_says_so(bring):
     assert not bring([HALVE | MORE_TIME], "problems.jsonl").notes
     (note,) = bring([MORE_TIME], "problems.jsonl").notes
     assert "its statement, tests, which this one takes away" in note
+
+
+def test_answers_from_elsewhere_stay_out_of_a_generated_run(bring, study):
+    add_run(study, Run("mini", "a-model", templates={"generate.jinja": "Solve it."}))
+    with pytest.raises(RepairlabError, match=r"the run 'mini' was made by `repairlab generate`.*another --run"):
+        bring([GOOD], run="mini")
+    assert bring([GOOD], run="other").added["attempt"] == 1
