@@ -108,6 +108,11 @@ class Writer:
         (self._summary.added if added else self._summary.already)["attempt"] += 1
         self._summary.runs.add(attempt.run)
         self._attempts[attempt.problem] += 1
+        if added and "\n\xa0" in attempt.code:
+            self._summary.notes[
+                "An attempt's code is indented with no-break spaces, as when copied from a web page. It is kept as "
+                "written and may not compile; if the model wrote plain spaces, correct the file and use another --run."
+            ] += 1
 
     def verdict(self, verdict: Verdict) -> None:
         verdicts.add_verdict(self._study, verdict)

@@ -172,3 +172,9 @@ def test_answers_from_elsewhere_stay_out_of_a_generated_run(bring, study):
     with pytest.raises(RepairlabError, match=r"the run 'mini' was made by `repairlab generate`.*another --run"):
         bring([GOOD], run="mini")
     assert bring([GOOD], run="other").added["attempt"] == 1
+
+
+def test_code_indented_with_no_break_spaces_is_pointed_out(bring):
+    (note,) = bring([GOOD | {"code": "def f():\n\xa0\xa0return 1"}]).notes
+    assert "no-break spaces" in note
+    assert not bring([GOOD | {"code": "x = '\xa0'"}], "other.jsonl").notes
