@@ -1,6 +1,7 @@
 """The fields of repairlab's own formats, the other names that tables give them, and `--map`."""
 
 import re
+import shlex
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -100,9 +101,12 @@ class ColumnMap:
 
     def __init__(self, columns: Mapping[str, str]) -> None:
         fields = {field_key(field): field for field in NAMES} | {"id": "problem"}
-        for field in columns:
+        for field, column in columns.items():
             if field_key(field) not in fields:
-                raise RepairlabError(f"--map has no field {field!r}. The fields are: {', '.join(NAMES)}.")
+                remedy = f"The fields are: {', '.join(NAMES)}."
+                if field_key(column) in fields:
+                    remedy = f"The field comes first, as in --map {shlex.quote(f'{column}={field}')}."
+                raise RepairlabError(f"--map has no field {field!r}. {remedy}")
         self._columns = {fields[field_key(field)]: column for field, column in columns.items()}
         self._used = {""}
 

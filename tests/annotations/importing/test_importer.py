@@ -178,3 +178,8 @@ def test_code_indented_with_no_break_spaces_is_pointed_out(bring):
     (note,) = bring([GOOD | {"code": "def f():\n\xa0\xa0return 1"}]).notes
     assert "no-break spaces" in note
     assert not bring([GOOD | {"code": "x = '\xa0'"}], "other.jsonl").notes
+
+
+def test_a_map_written_backwards_is_turned_round_in_the_message(bring):
+    with pytest.raises(RepairlabError, match="as in --map 'problem=Exercise no'"):
+        bring([GOOD], columns={"Exercise no": "problem"})
