@@ -104,8 +104,8 @@ def _with_holm(rows: Sequence[list[Cell]]) -> list[list[Cell]]:
     corrected = []
     for _, family in grouped(rows, lambda row: row[0]):
         ps = [p.value or 0 for row in family if isinstance(p := row[_P_COLUMN], Figure)]
-        for row, p in zip(family, holm(ps), strict=True):
-            corrected.append([*row[: _P_COLUMN + 1], Figure(p, Unit.PROBABILITY), *row[_P_COLUMN + 1 :]])
+        for row, adjusted in zip(family, holm(ps), strict=True):
+            corrected.append([*row[: _P_COLUMN + 1], Figure(adjusted, Unit.PROBABILITY), *row[_P_COLUMN + 1 :]])
     return corrected
 
 
