@@ -1,4 +1,5 @@
 import datetime
+import shutil
 
 import pytest
 
@@ -172,3 +173,17 @@ def test_a_hand_out_is_never_overwritten_and_takes_no_part_of_the_leads(study, i
         assert "hand-out" in cli(*command).stderr
     assert "another study" in cli("merge", tmp_path / "new.db", own).stderr
     assert cli("merge", tmp_path / "new.db", own, study.path).exit_code == 0
+
+
+def test_a_fresh_hand_out_can_replace_one_whose_app_was_killed(study, item, tmp_path):
+    give(study, [item])
+    write_hand_out(study, "ana", tmp_path / "first" / "ana.db")
+    with Study(tmp_path / "first" / "ana.db") as own:
+        label(own, "ana", assigned_queue(own, "ana")[0].subject, "WD")
+        laptop = shutil.copytree(tmp_path / "first", tmp_path / "laptop")  # as a kill would leave the folder
+    merge(study, [shutil.copy(laptop / "ana.db", tmp_path / "sent.db")])
+    label(study, "ana", item, "MP")
+    write_hand_out(study, "ana", tmp_path / "second.db")
+    with Study(shutil.copy(tmp_path / "second.db", laptop / "ana.db")) as own:
+        assert own.value("PRAGMA integrity_check") == "ok"
+        assert [each.value for each in own.labels()] == ["MP"]
