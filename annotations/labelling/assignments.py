@@ -51,6 +51,8 @@ class Assignment:
     set_name: str
     subjects: Subject
     terms: Terms
+    pilot: bool
+    """Whether the set was drawn as a pilot, or assigned as one."""
 
 
 @dataclass(frozen=True)
@@ -68,17 +70,18 @@ class AssignedItem:
 
 def current_assignments(study: StudyFile) -> list[Assignment]:
     """Pilots first, and labelling before hints, since a hint's outcome gives the label away."""
-    rows = study.query("SELECT a.*, s.subjects FROM assignments AS a JOIN set_log AS s ON s.id = a.set_name")
+    rows = study.query("SELECT a.*, s.subjects, s.pilot FROM assignments AS a JOIN set_log AS s ON s.id = a.set_name")
     found = [
         Assignment(
             row["id"],
             row["set_name"],
             Subject.PAIR if row["subjects"] == Subject.PAIR else Subject.ATTEMPT,
-            decode(row["terms"], Terms),
+            terms := decode(row["terms"], Terms),
+            terms.pilot or bool(row["pilot"]),
         )
         for row in rows
     ]
-    return sorted(found, key=lambda each: (not each.terms.pilot, each.terms.task is Task.HINT, each.set_name))
+    return sorted(found, key=lambda each: (each.terms.task is Task.HINT, not each.pilot, each.set_name))
 
 
 def assigned_items(study: StudyFile, assignment: Assignment, annotator: str | None = None) -> list[AssignedItem]:
@@ -89,7 +92,7 @@ def assigned_items(study: StudyFile, assignment: Assignment, annotator: str | No
         "ORDER BY annotator, position",
         {"id": assignment.id, "name": annotator},
     )
-    shared = (assignment.set_name, terms.task, hides, terms.schemes, terms.rounds, terms.pilot)
+    shared = (assignment.set_name, terms.task, hides, terms.schemes, terms.rounds, assignment.pilot)
     return [AssignedItem(subject, name, *shared) for subject, name in rows]
 
 

@@ -113,12 +113,11 @@ def study_status(study: Study) -> StudyStatus:
 
 
 def _progress(study: Study) -> list[Progress]:
-    pilots = {name for (name,) in study.query("SELECT id FROM set_log WHERE pilot")}
     found = []
     for assignment in current_assignments(study):
         items = assigned_items(study, assignment)
         left = Counter(item.annotator for item in unfinished(study, items))
-        shared = (assignment.set_name, assignment.terms.task, assignment.terms.pilot or assignment.set_name in pilots)
+        shared = (assignment.set_name, assignment.terms.task, assignment.pilot)
         for annotator, size in Counter(item.annotator for item in items).items():
             found.append(Progress(*shared, annotator, size - left[annotator], size))
     return found

@@ -127,3 +127,13 @@ def test_only_ones_own_branches_show_while_the_rest_is_hidden(study):
     assert shown(*HIDDEN_BY_DEFAULT) == {"root", "mine"}
     assert shown(Hidden.OTHERS_WORK) == {"root", "mine", "batch"}
     assert len(shown()) == 6
+
+
+def test_a_set_drawn_as_a_pilot_comes_first_in_the_queue(study, cli):
+    put_failures(study, 3)
+    cli("sample", study.path, "trial", "--size", 1, "--pilot")
+    cli("sample", study.path, "main")
+    for name in ("main", "trial"):
+        cli("assign", study.path, name, "--to", "ana")
+    queue = [(item.set_name, item.pilot) for item in assigned_queue(study, "ana")]
+    assert queue == [("trial", True), ("main", False), ("main", False)]
