@@ -38,6 +38,10 @@ class _DryRun(Exception):
 
 def import_into(path: Path, files: Iterable[Path], options: Options, progress: Progress | None = None) -> Summary:
     """Import into the study at `path`, which is only made if the import succeeds."""
+    if stem(path) != path.name and not _is_database(path):
+        raise RepairlabError(
+            f"{path} is named like a data file, but the study comes first, as in `repairlab import study.db {path}`."
+        )
     if path.exists() or not path.parent.is_dir():
         with Study(path, create=True) as study:
             return import_files(study, files, options, progress)
@@ -48,6 +52,13 @@ def import_into(path: Path, files: Iterable[Path], options: Options, progress: P
         if not options.dry_run:
             _publish(draft, path)
     return summary
+
+
+def _is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(15) == b"SQLite format 3"
 
 
 def _publish(draft: Path, path: Path) -> None:

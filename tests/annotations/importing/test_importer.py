@@ -183,3 +183,14 @@ def test_code_indented_with_no_break_spaces_is_pointed_out(bring):
 def test_a_map_written_backwards_is_turned_round_in_the_message(bring):
     with pytest.raises(RepairlabError, match="as in --map 'problem=Exercise no'"):
         bring([GOOD], columns={"Exercise no": "problem"})
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_data_file_in_the_studys_place_is_explained(cli, tmp_path, exists):
+    path = tmp_path / "answers.jsonl"
+    if exists:
+        path.write_text(jsonl(GOOD))
+    result = cli("import", path, "-", input=jsonl(GOOD))
+    assert result.exit_code == 1
+    assert "the study comes first" in result.stderr
+    assert path.exists() is exists
