@@ -11,7 +11,7 @@ from repairlab.engine.problems import Problem
 
 _DOCSTRING = re.compile(r"(\"\"\"|''')(.*?)\1", re.DOTALL)
 _WORD = re.compile(r"\w+")
-_FEWEST_WORDS = 4
+_FEWEST_WORDS = 5
 
 
 def remove_statements(study: Study) -> None:
@@ -38,8 +38,10 @@ def _docstrings(problem: Problem) -> list[re.Pattern[str]]:
         for _, text in _DOCSTRING.findall(starter):
             words = _WORD.findall(text)
             # Not all of them, as an escape such as \n joins a word in the code and not in the statement.
-            if len(words) >= _FEWEST_WORDS and sum(word in stated for word in words) >= 0.8 * len(words):
-                found.append(re.compile(r"\s+".join(map(re.escape, text.split()))))
+            if len(words) > 2 and sum(word in stated for word in words) >= 0.8 * len(words):
+                # Models often copy the prose and drop the examples. A line of example could also be real code.
+                prose = [line for line in text.splitlines() if sum(map(str.isalpha, line.split())) >= _FEWEST_WORDS]
+                found += [re.compile(r"\s+".join(map(re.escape, part.split()))) for part in (text, *prose)]
     return found
 
 

@@ -6,7 +6,7 @@ from repairlab.annotations.store.runs import add_run
 from repairlab.engine.attempts import Exchange, Feedback, FeedbackKind, Message
 from tests.builders import put_attempt, put_problem
 
-STATEMENT = "A statement that somebody owns."
+STATEMENT = "A statement that somebody else owns."
 
 
 def figures(text):
@@ -49,6 +49,7 @@ def test_a_statement_that_is_a_docstring_leaves_references_and_answers_too(study
     (tmp_path / "problems.jsonl").write_text(json.dumps(record))
     cli("import", study.path, tmp_path / "problems.jsonl")
     attempt = put_attempt(study, "T/0", "accepted", code=code, exchange=Exchange((), code.replace("    ", "\t")))
+    put_attempt(study, "T/0", "accepted", trial=1, code=f'def f(x):\n    """{STATEMENT} Easy."""')
     folder = tmp_path / "package"
     assert cli("export", study.path, "package", "-o", folder, "--no-statements").exit_code == 0
     assert not [path for path in folder.rglob("*.*") if STATEMENT.encode() in path.read_bytes()]
