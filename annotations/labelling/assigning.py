@@ -43,10 +43,11 @@ def assign(
 ) -> Assigned:
     """Deal a set's items out evenly. With `again` this replaces its assignment, and people keep what they labelled."""
     refuse_hand_out(study, "Assign work")
-    people = sorted({name.strip() for name in annotators})
+    people = sorted({" ".join(name.split()) for name in annotators})  # spaced as `review --as` reads a name
     if not people or not all(people):
         raise RepairlabError("Name each annotator, as in --to ana --to ben.")
     with study.transaction():
+        _refuse_respellings(study, people)
         codebook = keep_codebook(study)
         for name in terms.schemes:
             codebook.scheme(name)
@@ -120,6 +121,18 @@ def deal(
         name: sorted((item for item in order if name in holders[item]), key=lambda i: digest(terms.seed, place, i))
         for place, name in enumerate(people)
     }
+
+
+def _refuse_respellings(study: StudyFile, people: Sequence[str]) -> None:
+    """One person under two names would have two queues, and would count as two raters who agree."""
+    known = {name for (name,) in study.query("SELECT annotator FROM queue_log UNION SELECT annotator FROM label_log")}
+    spellings = {name.casefold(): name for name in sorted(known)}
+    for name in people:
+        if name not in known and (other := spellings.setdefault(name.casefold(), name)) != name:
+            raise RepairlabError(
+                f"The names {name!r} and {other!r} differ only in letter case. Write {other!r} for the same person, "
+                "or tell two people apart by more."
+            )
 
 
 def _same_people(queues: Mapping[str, list[str]], people: Sequence[str], items: int) -> bool:

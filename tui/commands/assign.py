@@ -85,7 +85,7 @@ def command(
     from repairlab.annotations.labelling.assigning import assign, holders_of
     from repairlab.annotations.labelling.handing_out import hand_out_paths, write_hand_out
 
-    people = sorted({name.strip() for listed in names for name in listed.split(",")})
+    people = sorted({" ".join(name.split()) for listed in names for name in listed.split(",")})
     given = {name for name in _TERMS if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT}
     if not people and (given or not folder):
         raise click.UsageError("Name the annotators, as in --to ana --to ben.")

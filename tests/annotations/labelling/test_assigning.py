@@ -137,3 +137,14 @@ def test_a_set_drawn_as_a_pilot_comes_first_in_the_queue(study, cli):
         cli("assign", study.path, name, "--to", "ana")
     queue = [(item.set_name, item.pilot) for item in assigned_queue(study, "ana")]
     assert queue == [("trial", True), ("main", False), ("main", False)]
+
+
+def test_one_person_is_not_split_in_two_by_letter_case_or_spacing(study, cli, tmp_path):
+    items = put_failures(study, 2)
+    label(study, "ana", items[0], "WD")
+    cli("sample", study.path, "s")
+    for names in ("Ana,ben", "ben,Ben"):
+        assert "differ only in letter case" in cli("assign", study.path, "s", "--to", names).stderr
+    assert subjects(study, "ben") == []
+    assert cli("assign", study.path, "s", "--to", "ana,ben  b", "--hand-out", tmp_path / "out").exit_code == 0
+    assert sorted(subjects(study, "ben b")) == items
