@@ -187,3 +187,13 @@ def test_a_missing_copy_is_refused_before_a_study_is_made_and_a_study_merges_wit
     assert "does not exist" in cli("merge", tmp_path / "new.db", tmp_path / "typo.db").stderr
     assert not (tmp_path / "new.db").exists()
     assert "nothing new" in cli("merge", study.path, study.path).stdout
+
+
+def test_a_refused_merge_makes_no_study_and_removes_none(study, cli, tmp_path):
+    add_set(study, "s", Members.ATTEMPTS, put_failures(study, 1))
+    with Study(tmp_path / "other.db", create=True) as other:
+        add_set(other, "s", Members.ATTEMPTS, put_failures(other, 2))
+    assert "differs" in cli("merge", tmp_path / "new.db", study.path, other.path).stderr
+    assert not list(tmp_path.glob("new.db*"))
+    assert "differs" in cli("merge", other.path, study.path).stderr
+    assert other.path.exists()

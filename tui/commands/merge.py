@@ -16,14 +16,21 @@ def command(study_path: Path, copies: tuple[Path, ...]) -> None:
 
     Nothing is overwritten, so copies can be merged in any order and any number of times. STUDY is created if need be.
     """
-    from repairlab.annotations import Study
+    from repairlab.annotations import RepairlabError, Study
     from repairlab.annotations.merging import merge
     from repairlab.annotations.store.labels import conflicts
 
-    for path in copies:  # before a mistyped copy can leave an empty STUDY behind
+    new = not study_path.exists()
+    for path in copies:  # a mistyped copy that names STUDY itself would otherwise be made, and merged as empty
         Study(path).close()
-    with Study(study_path, create=True) as study:
-        merged = merge(study, copies)
+    try:
+        with Study(study_path, create=True) as study:
+            merged = merge(study, copies)
+    except RepairlabError:
+        if new:
+            study_path.unlink(missing_ok=True)
+        raise
+    with Study(study_path) as study:
         clashes = len(conflicts(study))
     for copy in merged:
         click.echo(f"{copy.path}: {'added' if copy.added else 'nothing new.'}")
