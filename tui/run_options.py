@@ -68,7 +68,7 @@ class RunOptions:
 def named(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:
     if value is not None and not value.strip():
         raise click.BadParameter("the name is empty")
-    return value
+    return value and value.strip()
 
 
 def _finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
