@@ -38,7 +38,10 @@ class Workshop:
     def feedback(self, item: Item, round: Round) -> str:
         """The judge's feedback on a round, if another round may follow it."""
         if round.by_person:
-            raise RepairlabError(f"A {round.name} is a person's work, so the model is not asked to continue it.")
+            raise RepairlabError(
+                f"A {round.name} is a person's work, so the model is not asked to continue it. "
+                "Go back to one of the model's rounds first."
+            )
         if item.hints_left == 0:
             raise RepairlabError("You have given all the hints that this set allows on this item.")
         return rounds.default_feedback(self._study, round.id)
@@ -78,8 +81,10 @@ class Workshop:
         job.attempt = round.id
         self.ask(job, round.id, model, self.hint_in(item, round, None))
 
-    def has_replay(self, round: Round) -> bool:
-        return rounds.has_replay(self._study, round.id)
+    def replayable(self, item: Item, round: Round) -> Round | None:
+        """This round if a reply to it was recorded, or else the first after it that has one."""
+        onward = (each for each in item.rounds.values() if round in item.chain(each.id))
+        return next((each for each in onward if rounds.has_replay(self._study, each.id)), None)
 
     def replay(self, job: Job, attempt_id: str) -> None:
         job.waiting = rounds.replay(

@@ -80,7 +80,9 @@ class Evidence:
             self._screen.open(Editor(f"Standard input for {view.round.name}", self._try, text, verb="run"))
             return
         names = ", ".join(each.name for each in signature.parameters) if signature else ""
-        self._screen.open(Prompt(f"Input for {view.round.name}" + (f": {names}" if names else ""), self._try, text))
+        self._screen.open(
+            Prompt(f"Input for {view.round.name}" + (f": {names}" if names else ""), self._try, text, selected=True)
+        )
 
     def action_propose_test(self) -> None:
         from repairlab.tui.widgets.prompts import Editor, Prompt

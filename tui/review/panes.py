@@ -7,12 +7,15 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from repairlab.annotations.review.jobs import Job
+from repairlab.engine.languages import Language
 from repairlab.engine.verdicts import Status
 from repairlab.tui.review import wording
 from repairlab.tui.review.verdicts import line_notes
 from repairlab.tui.review.view import Baseline, View
 from repairlab.tui.widgets.bar import Bar, Button
 from repairlab.tui.widgets.code import Code, CodePane
+from repairlab.tui.widgets.highlight import Source
+from repairlab.tui.widgets.markdown import markdown
 from repairlab.tui.widgets.rows import RowList
 from repairlab.tui.widgets.text import Paragraph, Span, Text, width_of
 from repairlab.tui.widgets.text_pane import TextPane
@@ -30,6 +33,15 @@ _LONGEST_MEASURED = 30_000
 """Measuring more code than this would hold up the key."""
 
 
+def load(language: Language) -> None:
+    """Load the Markdown parser, and a language's lexer and parser. Each is slow only at its first use."""
+    from repairlab.engine.analysis.complexity import measure
+
+    markdown("x")
+    Source("x", language).colour_towards(0)
+    measure("x", language)
+
+
 class Panes:
     def __init__(self, queue: RowList) -> None:
         self.queue = queue
@@ -43,13 +55,18 @@ class Panes:
         self._above = Horizontal(self.problem, self.verdict, id="above")
         self._above_share = 0
         self.grow_above(42)
-        self.measuring = False
-        """Complexity needs the parser, which the first screen does not wait for."""
+        self.warm = self.code.colouring = False
+        """The first paint does not wait for what `load` loads."""
 
     def compose(self) -> ComposeResult:
         yield self._above
         yield Horizontal(self.queue, Vertical(self.rounds, self.code, self.reply), id="below")
         yield self.nothing
+
+    @property
+    def _room(self) -> int:
+        """The least width that the queue leaves. Unlike a pane's own size, it is known before the first layout."""
+        return self.code.app.size.width * 3 // 4
 
     def grow_above(self, percent: int) -> None:
         self._above_share = max(18, min(self._above_share + percent, 66))
@@ -57,7 +74,7 @@ class Panes:
 
     def draw_problem(self, view: View) -> None:
         problem = view.item.problem
-        self.problem.show(wording.statement(problem, view.round.attempt.language))
+        self.problem.show(wording.statement(problem, view.round.attempt.language) if self.warm else [problem.statement])
         self.problem.set_title(problem.title or "Problem", [(problem.target or str(problem.date or ""), "dim")])
 
     def draw_verdict(self, view: View, first: Iterable[Paragraph], judge_key: str, *, keep_place: bool) -> None:
@@ -77,11 +94,8 @@ class Panes:
             for round in view.line
         ]
         about = wording.blindness(item) or wording.provenance(view.round, view.line[-1], len(item.branches) > 1)
-        if (
-            sum(width_of(text) for text, _ in buttons) + len(about) + _BRANCH_WIDTH * (len(item.branches) > 1)
-            > self.rounds.size.width
-            > 0
-        ):
+        needed = sum(width_of(text) for text, _ in buttons) + len(about) + _BRANCH_WIDTH * (len(item.branches) > 1)
+        if needed > self._room:
             about = ""  # the rounds come first, and the verdict pane names the feedback too
         right: list[str | Span] = [(f"{about}  ", "dim")]
         if len(item.branches) > 1:
@@ -126,12 +140,12 @@ class Panes:
 
     def _complexity(self, code: Code, baseline: Baseline | None, heading: Text) -> Text:
         longest = max(len(code.text), len(baseline.code) if baseline else 0)
-        if not self.measuring or not code.text or longest > _LONGEST_MEASURED:
+        if not self.warm or not code.text or longest > _LONGEST_MEASURED:
             return ""
         from repairlab.engine.analysis.complexity import describe_change, measure
 
         before = measure(baseline.code, baseline.language) if baseline else None
         text = describe_change(before, measure(code.text, code.language))
-        if len(text) + width_of(heading) + 4 > self.code.columns_in_view:
+        if len(text) + width_of(heading) + 6 > self._room:
             text = text.replace("cyclomatic", "cyc").replace("cognitive", "cog").replace(" → ", "→")
         return [(text, "dim")]

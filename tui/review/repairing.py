@@ -139,7 +139,8 @@ class Repairing:
         if self.model:
             work = partial(workshop.ask, attempt_id=view.round_id, model=self.model, hint=hint)
             self._background.run(f"Asking {self.model.name}", work, streams=True)
-        elif hint is None and workshop.has_replay(view.round):
+        elif hint is None and (recorded := workshop.replayable(view.item, view.round)):
+            self._screen.show_round(recorded.id)
             self._background.run(
                 "Replaying a recorded reply", partial(workshop.replay, attempt_id=view.round_id), streams=True
             )

@@ -1,5 +1,6 @@
 """The review screen: the item in view, and moving among items and rounds."""
 
+import gc
 import time
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
@@ -24,10 +25,9 @@ from repairlab.tui.review.labelling import Labelling
 from repairlab.tui.review.repairing import Repairing
 from repairlab.tui.review.view import View
 from repairlab.tui.widgets.bar import Button
-from repairlab.tui.widgets.highlight import Source
 from repairlab.tui.widgets.page import Page
 from repairlab.tui.widgets.rows import RowList
-from repairlab.tui.widgets.text import Paragraph, Text
+from repairlab.tui.widgets.text import Paragraph, Text, fit, width_of
 
 _SAVE_PLACE_SECONDS = 1.0
 _WIDE_QUEUE = 30
@@ -84,19 +84,29 @@ class ReviewScreen(Page):
         ]
 
     def on_mount(self) -> None:
+        self._drawn_at = self.app.size
         self.set_focus(self.panes.code)
         self.panes.code.on_line = lambda line: self.app.call_later(self.clickable(partial(self.labelling.click, line)))
         self.open_item(self.index)
-        self.say([(f" {notice}", "warn") for notice in self._notices[:1]])
+        if self._notices:
+            greeting: Text = [(f" {self._notices[0]}", "warn")]
+            more: Text = [" ", (self.key_for("help"), "key"), " more "]
+            width = self.app.size.width
+            self.say(greeting if width_of(greeting) <= width else fit(greeting, width, right=more))
         self.set_interval(_SAVE_PLACE_SECONDS, self._save_place_soon)
-        self.call_after_refresh(partial(self.run_worker, self._warm_up, thread=True))
+        if self.app.is_headless:  # nobody is waiting, and a screenshot should not catch the plain first paint
+            self._redraw_warm()
+        else:
+            self.call_after_refresh(partial(self.run_worker, self._warm_up, thread=True))
 
     def on_unmount(self) -> None:
         self.background.close()
         self._save_place(self.item_id, self.queue.terms)
 
     def on_resize(self) -> None:
-        self.draw_header()
+        if self._view and self.app.size != self._drawn_at:
+            self._drawn_at = self.app.size
+            self.draw(keep_place=True)
 
     def open_item(self, index: int) -> None:
         view = View(self.desk.item(self.queue.ids[index])) if self.queue.ids else None
@@ -254,17 +264,17 @@ class ReviewScreen(Page):
         return wording.queue_row(entry, ticked=entry.id in self.repairing.ticked, busy=busy, wide=wide)
 
     def _warm_up(self) -> None:
-        """Load each language's lexer and parser once the first item is painted, so that no key waits for them."""
-        from repairlab.engine.analysis.complexity import measure
-
+        """In a thread: load what the first item was painted without, then the rest, so that no key waits for it."""
+        panes.load(self._view.round.attempt.language if self._view else Language.PYTHON)
+        self.call_later(self._redraw_warm)
         for language in Language:
-            measure("x", language)
-            Source("x", language).colour_towards(0)
-        self.call_later(self._start_measuring)
+            panes.load(language)
+        gc.freeze()  # or each full collection would walk all this again, in the middle of some key
 
-    def _start_measuring(self) -> None:
-        self.panes.measuring = True
+    def _redraw_warm(self) -> None:
+        self.panes.warm = self.panes.code.colouring = True
         if self._view:
+            self.panes.draw_problem(self._view)
             self.panes.draw_code(self._view, keep_place=True)
 
     def _save_place_soon(self) -> None:

@@ -49,6 +49,7 @@ class CodePane(Pane):
         """A line of the newer version, from 1, while lines are being chosen."""
         self.on_line: Callable[[int], object] | None = None
         """Hears of a click on a line of the newer version."""
+        self.colouring = True
         self.left = 0
         self._versions: dict[int, Code] = {}
         self._sources: dict[int, Source] = {}
@@ -135,7 +136,7 @@ class CodePane(Pane):
             first = next(iter(self._stops()), 0)
             self.top = 0 if first < self.rows_in_view - 3 else first - self.rows_in_view // 3
             if not first and not self.is_diff and self._sources:
-                self.top = _past_imports(self._sources[_NEW].lines)
+                self.top = _past_preamble(self._sources[_NEW].lines)
         self.top = max(0, min(self.top, len(self._rows) - self.rows_in_view))
         return len(self._rows)
 
@@ -143,7 +144,7 @@ class CodePane(Pane):
         self.row_count()
         in_view = self._rows[self.top : self.top + self.rows_in_view]
         last_lines = {cell.side: cell.line for row in in_view for cell in row if cell}
-        reached = [self._sources[side].colour_towards(line) for side, line in last_lines.items()]
+        reached = [self._sources[side].colour_towards(line) for side, line in last_lines.items() if self.colouring]
         if not all(reached):
             # Far down a long file, the text is shown at once and its colours follow.
             self.set_timer(0.01, self.refresh)
@@ -234,6 +235,8 @@ class CodePane(Pane):
         return stops
 
 
-def _past_imports(lines: Sequence[str]) -> int:
-    """Where to start reading: at the last of the leading imports, which can fill a small pane by themselves."""
-    return max((index for index, line in enumerate(lines[:30]) if _IMPORT.match(line)), default=0)
+def _past_preamble(lines: Sequence[str]) -> int:
+    """Where to start reading: at the end of the imports and of a long first docstring, which can fill a small pane."""
+    start = max((index for index, line in enumerate(lines[:30]) if _IMPORT.match(line)), default=0)
+    quotes = [index for index, line in enumerate(lines[start : start + 80], start) if line.count('"""') == 1]
+    return quotes[1] if len(quotes) > 1 and quotes[0] <= start + 4 and quotes[1] > quotes[0] + 3 else start

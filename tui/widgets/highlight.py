@@ -1,5 +1,6 @@
 """Source code as lines of coloured spans."""
 
+import threading
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
@@ -15,6 +16,8 @@ from repairlab.tui.widgets.text import Span, visible
 _LONGEST_COLOURED_LINE = 1_000
 """Some of Pygments' patterns take quadratic time on a long line."""
 _LINES_AT_ONCE = 120
+_compiling = threading.Lock()
+"""Pygments builds a lexer in its class's own attributes, which two threads must not do at once."""
 
 _ROLES = (
     (Comment.Preproc, "keyword"),
@@ -78,7 +81,8 @@ def source(code: str, language: Language) -> Source:
 
 @cache
 def _lexer(language: Language) -> Lexer:
-    return get_lexer_by_name(language.value)
+    with _compiling:
+        return get_lexer_by_name(language.value)
 
 
 @cache

@@ -1,17 +1,17 @@
 """Markdown as paragraphs for a `TextPane`. Textual's own view makes a widget of each block, which is far slower."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
 
 from repairlab.tui.widgets.text import Paragraph, Span
 
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
 _LONGEST_PARSED = 30_000
 _INLINE_ROLES = {"strong": "bold", "em": "italic"}
-# `List<Integer>` in a statement is text, not a tag.
-_PARSER = MarkdownIt("commonmark", {"html": False})
 
 
 @lru_cache(maxsize=64)
@@ -21,7 +21,7 @@ def markdown(text: str) -> tuple[Paragraph, ...]:
     paragraphs: list[Paragraph] = []
     indents: list[int] = []
     bullet = role = ""
-    for token in _PARSER.parse(text):
+    for token in _parser().parse(text):
         if token.level == 0 and token.nesting >= 0 and paragraphs:
             paragraphs.append(Paragraph())
         if token.type in ("list_item_open", "blockquote_open"):
@@ -41,7 +41,15 @@ def markdown(text: str) -> tuple[Paragraph, ...]:
     return tuple(paragraphs)
 
 
-def _inline(tokens: Sequence[Token], role: str) -> Iterator[Span]:
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    # `List<Integer>` in a statement is text, not a tag.
+    return MarkdownIt("commonmark", {"html": False})
+
+
+def _inline(tokens: Sequence["Token"], role: str) -> Iterator[Span]:
     roles = [role]
     for token in tokens:
         if token.tag in _INLINE_ROLES:

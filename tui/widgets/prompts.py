@@ -57,11 +57,18 @@ class Prompt(_Typing):
     field: Input
 
     def __init__(
-        self, title: str, accept: Callable[[str], object], text: str = "", about: Iterable[Paragraph | str] = ()
+        self,
+        title: str,
+        accept: Callable[[str], object],
+        text: str = "",
+        about: Iterable[Paragraph | str] = (),
+        *,
+        selected: bool = False,
     ) -> None:
+        """With `selected`, the text is a suggestion that typing replaces."""
         super().__init__(title, about)
         _check_length(text)
-        self._accept, self._text = accept, text
+        self._accept, self._text, self._selected = accept, text, selected
 
     def compose_body(self) -> ComposeResult:
         self.field = Input(select_on_focus=False)
@@ -69,6 +76,8 @@ class Prompt(_Typing):
 
     def on_mount(self) -> None:
         self.take_paste(self._text)
+        if self._selected:
+            self.field.select_all()
         self.offer(("enter", "done", self._submit), ("esc", "cancel", self.close), ("ctrl+u", "clear", None))
 
     async def take_key(self, event: events.Key) -> None:

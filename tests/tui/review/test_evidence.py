@@ -33,7 +33,7 @@ async def test_every_test_can_be_browsed_and_a_late_difference_is_found(study):
 async def test_a_typed_input_runs_beside_the_reference_and_can_be_proposed(study):
     put_failure(study)
     async with reviewing(study) as ui:
-        await ui.press("i ctrl+u 2 0 enter")
+        await ui.press("i 2 0 enter")
         await ui.jobs_done()
         for text in ("differs from the reference", "ref.     40", "got      22"):
             assert text in ui.text

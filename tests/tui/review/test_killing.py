@@ -32,7 +32,7 @@ def killed_afterwards(path, *options):
             painted += os.read(ours, 1 << 16)
 
     try:
-        press("", "label for")
+        press("", "cyclomatic")
         yield press
     finally:
         process.kill()

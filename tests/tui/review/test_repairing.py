@@ -5,6 +5,7 @@ from repairlab.engine.attempts import FeedbackKind, Origin
 from repairlab.engine.model.settings import models_path
 from repairlab.engine.verdicts import Status
 from tests.annotations.labelling.studies import give
+from tests.builders import put_attempt
 from tests.model_server import Fail, Hold, ModelServer
 from tests.tui.review.studies import RIGHT, STILL_WRONG, put_failure, put_queue, reply, values
 from tests.tui.screens import reviewing
@@ -93,12 +94,13 @@ async def test_with_no_model_the_prompt_is_copied_and_a_pasted_reply_judged(stud
 
 
 async def test_with_no_model_a_recorded_reply_is_replayed_and_marked(study):
-    record_replies(study, put_failure(study).id, [reply(STILL_WRONG)])
+    last = put_attempt(study, after=put_failure(study), status="wrong_answer")
+    record_replies(study, last.id, [reply(STILL_WRONG)])
     async with reviewing(study) as ui:
         await ui.press("r")
         await ui.jobs_done()
-        assert "[1 ✗ WA replay]" in ui.text
-    assert repairs(study)[0].origin is Origin.REPLAY
+        assert "[2 ✗ WA replay]" in ui.text
+    assert repairs(study)[1].origin is Origin.REPLAY
 
 
 async def test_where_code_cannot_be_confined_the_reply_is_kept_and_waits(study, monkeypatch):

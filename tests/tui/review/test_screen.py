@@ -58,7 +58,7 @@ async def test_each_round_shows_its_diff_its_feedback_and_whether_it_repeats(stu
         await ui.press("l")
         assert "went back to round 0" in ui.text
         await ui.press("l l")
-        await ui.until(lambda: "cyclomatic 2 → 1" in ui.text)
+        assert "cyclomatic 2 → 1" in ui.text
         await ui.press("h")
         assert "[3 ✗ WA]" in ui.text
 
@@ -331,3 +331,15 @@ async def test_a_long_chain_keeps_the_round_in_view_on_a_narrow_strip(study):
             await ui.press("l")
             assert f"[{number} ✗ WA]" in ui.text
         assert "‹" in ui.text
+
+
+async def test_a_small_pane_opens_past_the_imports_and_the_docstring(study):
+    put_failure(
+        study,
+        code="import math\n" * 9
+        + 'def double(n):\n    """Twice.\n'
+        + "    More.\n" * 9
+        + '    """\n    return n + 2\n',
+    )
+    async with reviewing(study, size=(80, 24)) as ui:
+        assert "return n + 2" in ui.text

@@ -18,8 +18,6 @@ def test_the_screen_looks_as_it_did(study, snap_compare, size, keys):
     fail(study, put_attempt(study, after=first, code=CODE.replace("n + 2", "n ** 2")), "25")
 
     async def prepare(pilot):
-        ui = Driver(pilot)
-        await ui.until(lambda: ui.review.panes.measuring)
-        await ui.press(keys)
+        await Driver(pilot).press(keys)
 
     assert snap_compare(review_app(study, "ana"), terminal_size=size, run_before=prepare)
