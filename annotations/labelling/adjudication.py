@@ -45,6 +45,13 @@ def open_case(study: StudyFile, case: Case, viewer: str) -> list[Label]:
     return sorted(case.labels, key=lambda label: digest(label.id))
 
 
+def note_later_round(study: StudyFile, case: Case, viewer: str) -> None:
+    """The viewer is being shown a round after the case's, so no decision of theirs on it is blind from now on."""
+    if not study.read_only and not _saw_later(study, case, viewer):
+        row = _sight(case, viewer)
+        study.append("sight_log", {"id": digest(row), **row})
+
+
 def usual_method(case: Case, adjudicator: str) -> Reached:
     return Reached.DISCUSSION if case.label_of(adjudicator) else Reached.THIRD_PERSON
 
@@ -57,7 +64,6 @@ def decide(
     *,
     method: Reached | None = None,
     reason: str = "",
-    saw_later: bool = False,
 ) -> Decision:
     """Record the final label, and seal the labels that it settles."""
     method = method or usual_method(case, adjudicator)
@@ -69,7 +75,18 @@ def decide(
         if value not in values:
             raise RepairlabError(f"{value!r} is not a label of the scheme {case.scheme}. Use: {', '.join(values)}.")
         seal(study, case, [label.annotator for label in case.labels])
+        saw_later = _saw_later(study, case, adjudicator)
         decision = Decision(case.subject, case.scheme, value, adjudicator, method, reason, codebook.version, saw_later)
         stored = set_decision(study, decision)
     study.checkpoint()
     return stored
+
+
+def _sight(case: Case, viewer: str) -> dict[str, str]:
+    """The row that the review screen writes too."""
+    return {"annotator": viewer, "attempt": case.item, "part": "later"}
+
+
+def _saw_later(study: StudyFile, case: Case, viewer: str) -> bool:
+    sql = "SELECT 1 FROM sight_log WHERE annotator = :annotator AND attempt = :attempt AND part = :part"
+    return bool(study.value(sql, _sight(case, viewer)))

@@ -8,7 +8,14 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from repairlab.annotations import Label, Study
-from repairlab.annotations.labelling.adjudication import decide, docket, open_case, refreshed, usual_method
+from repairlab.annotations.labelling.adjudication import (
+    decide,
+    docket,
+    note_later_round,
+    open_case,
+    refreshed,
+    usual_method,
+)
 from repairlab.annotations.labelling.blindness import Blindness
 from repairlab.annotations.labelling.cases import Case
 from repairlab.annotations.labelling.codebook import Choice, Scheme
@@ -77,7 +84,6 @@ class AdjudicationScreen(Page):
         self._sides: list[Label] = []
         self._named = self._discussed = False
         self._with_diff = not get_bookmark(study, annotator, _NO_DIFF)
-        self._seen_later: set[str] = set()
         self._history: list[tuple[int, Decision]] = []
         self._list = RowList("Disagreements", self._row, lambda index: self.clickable(partial(self._go_to, index))())
         self._list.styles.width = _LIST_WIDTH
@@ -215,10 +221,8 @@ class AdjudicationScreen(Page):
         self.open(Prompt(title, partial(self._decide, choice), reason, about))
 
     def _decide(self, choice: Choice, reason: str) -> None:
-        case, saw_later = self._case, self._case.item in self._seen_later
-        decision = decide(
-            self._study, case, choice.value, self._annotator, method=self._method, reason=reason, saw_later=saw_later
-        )
+        case = self._case
+        decision = decide(self._study, case, choice.value, self._annotator, method=self._method, reason=reason)
         self._history.append((self.index, decision))
         self.cases[self.index] = refreshed(self._study, case)
         following = self._next_open(self.index)
@@ -268,7 +272,7 @@ class AdjudicationScreen(Page):
         verdict.show(standing_paragraphs(shown.verdicts, shown.problem))
         code, title = marked_code(shown, self._sides, self._named), f"Round {shown.attempt.round}"
         if shown.later and self._with_diff:
-            self._seen_later.add(shown.attempt.id)
+            note_later_round(self._study, self._case, self._annotator)
             later = shown.later.attempt
             self._code.show(Code(later.code, later.language), code)
             title = f"{title} → round {later.round} "

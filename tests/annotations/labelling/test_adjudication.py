@@ -1,7 +1,7 @@
 import pytest
 
 from repairlab.annotations import RepairlabError
-from repairlab.annotations.labelling.adjudication import decide, docket, open_case
+from repairlab.annotations.labelling.adjudication import decide, docket, note_later_round, open_case
 from repairlab.annotations.labelling.agreement import agreement
 from repairlab.annotations.labelling.decisions import Reached, undo_decision
 from repairlab.annotations.labelling.disclosure import seal_own_labels
@@ -22,7 +22,8 @@ def known_to(study, viewer):
 def test_a_final_label_says_how_it_was_reached(study):
     items = put_failures(study, 5)
     label_all(study, items, ana="WD WD WD WD WD", ben="WD - MP MP MP")
-    decide(study, case_of(study, "a2"), "MCC", "cy", reason="Neither.", saw_later=True)
+    note_later_round(study, case_of(study, "a2"), "cy")
+    decide(study, case_of(study, "a2"), "MCC", "cy", reason="Neither.")
     decide(study, case_of(study, "a3"), "MP", "ana")
     assert finals(study) == {
         "a0": ("WD", "agreed"),

@@ -4,8 +4,10 @@ import pytest
 
 from repairlab.annotations import Verdict
 from repairlab.annotations.labelling.final import final_labels
+from repairlab.annotations.store.settings import set_bookmark
 from repairlab.engine.verdicts import Status
 from repairlab.tui.adjudication.screen import AdjudicationScreen
+from repairlab.tui.review.launch import review_app
 from tests.annotations.labelling.studies import give, label, label_all, put_failures, put_pair
 from tests.builders import put_attempt, put_problem
 from tests.tui.adjudication.pages import SIZES, app_with, opened
@@ -59,6 +61,24 @@ async def test_a_key_and_a_reason_settle_a_case_and_move_on(disputed):
         assert "nothing to undo" in await press("u", "u")
     assert decided(disputed) == []
     assert len(disputed.labels()) == 6
+
+
+async def test_a_diff_seen_in_an_earlier_sitting_still_counts(disputed):
+    async with opened(app_with(AdjudicationScreen, disputed, "cy")) as press:
+        await press("d")
+    async with opened(app_with(AdjudicationScreen, disputed, "cy")) as press:
+        assert "dp[i] * 2" not in await press()
+        await press("1", "enter")
+    assert decided(disputed) == [("first", "WD", "third_person", "", False)]
+
+
+async def test_a_fix_seen_on_the_review_screen_counts_too(disputed):
+    set_bookmark(disputed, "cy", "adjudication without diff", True)
+    async with opened(review_app(disputed, "cy")) as press:
+        assert "dp[i] * 2" in await press("l")
+    async with opened(app_with(AdjudicationScreen, disputed, "cy")) as press:
+        await press("1", "enter")
+    assert decided(disputed) == [("first", "WD", "third_person", "", False)]
 
 
 async def test_a_reviewer_who_keeps_the_diff_off_decides_blind(study):
