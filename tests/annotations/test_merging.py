@@ -197,3 +197,14 @@ def test_a_refused_merge_makes_no_study_and_removes_none(study, cli, tmp_path):
     assert not list(tmp_path.glob("new.db*"))
     assert "differs" in cli("merge", other.path, study.path).stderr
     assert other.path.exists()
+
+
+def test_a_merge_says_when_labels_follow_an_older_codebook(study, cli, tmp_path):
+    [item] = put_failures(study, 1)
+    assert not cli("merge", tmp_path / "ana.db", study.path).stderr
+    with Study(tmp_path / "ana.db") as own:
+        label(own, "ana", item, "WD")
+    changed = cli("codebook", study.path).stdout.replace('definition = "', 'definition = "Now: ', 1)
+    (tmp_path / "codebook.toml").write_text(changed, encoding="utf-8")
+    cli("codebook", study.path, tmp_path / "codebook.toml")
+    assert "changed definitions: 1." in cli("merge", study.path, tmp_path / "ana.db").stderr

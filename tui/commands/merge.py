@@ -17,6 +17,7 @@ def command(study_path: Path, copies: tuple[Path, ...]) -> None:
     Nothing is overwritten, so copies can be merged in any order and any number of times. STUDY is created if need be.
     """
     from repairlab.annotations import RepairlabError, Study
+    from repairlab.annotations.labelling.requeueing import outdated_labels
     from repairlab.annotations.merging import merge
     from repairlab.annotations.store.labels import conflicts
 
@@ -31,10 +32,15 @@ def command(study_path: Path, copies: tuple[Path, ...]) -> None:
             study_path.unlink(missing_ok=True)
         raise
     with Study(study_path) as study:
-        clashes = len(conflicts(study))
+        clashes, outdated = len(conflicts(study)), len(outdated_labels(study))
     for copy in merged:
         click.echo(f"{copy.path}: {'added' if copy.added else 'nothing new.'}")
         echo_table(None, list(copy.added.items()))
+    if outdated:
+        click.echo(
+            f"Labels made under changed definitions: {outdated:,}. They count until `repairlab codebook --requeue`.",
+            err=True,
+        )
     if clashes:
         click.echo(
             f"Items that one person labelled differently in two copies: {clashes:,}. Both labels are kept, and "
