@@ -27,25 +27,28 @@ class Blindness:
         self.hides_anywhere = frozenset(part for items in self._items.values() for item in items for part in item.hides)
         """What no filter, search, order or count may use."""
         rows = study.query(
-            "SELECT id, problem FROM attempt_state WHERE id IN (SELECT value FROM json_each(?))",
+            """WITH own AS (SELECT value FROM json_each(?))
+            SELECT id, problem FROM attempt_state WHERE id IN own
+            UNION ALL SELECT id, before FROM pair_log WHERE id IN own
+            UNION ALL SELECT id, after FROM pair_log WHERE id IN own""",
             [json.dumps(list(self._items))],
         )
-        self._problems: dict[str, str] = dict(rows.fetchall())
         self._by_problem: dict[str, list[AssignedItem]] = defaultdict(list)
-        for subject, problem in self._problems.items():
+        for subject, problem in rows:
             self._by_problem[problem].extend(self._items[subject])
 
     def hidden(self, subject: str, labelled: bool) -> frozenset[Hidden]:
         """A label lifts what a labelling set hides. A set for hints keeps it hidden, as more hints may follow."""
         items = self._items.get(subject, [])
         hidden = frozenset(part for item in items if item.task is Task.HINT or not labelled for part in item.hides)
-        if items and Hidden.PERIOD not in hidden and self._period_still_hidden(subject):
+        if Hidden.PERIOD in self.hides_anywhere - hidden and self._period_still_hidden(subject):
             return hidden | {Hidden.PERIOD}
         return hidden
 
     def _period_still_hidden(self, subject: str) -> bool:
-        """The period belongs to the problem, so it waits for this person's other items on that problem."""
-        siblings = self._by_problem.get(self._problems.get(subject, ""), [])
+        """The period belongs to the problem, so it waits for this person's other items and pairs on that problem."""
+        problem = self._study.value("SELECT problem FROM attempt_state WHERE id = ?", [subject])
+        siblings = self._by_problem.get(problem, [])
         hiding = [item for item in siblings if item.subject != subject and Hidden.PERIOD in item.hides]
         return any(item.task is Task.HINT for item in hiding) or bool(hiding and missing_labels(self._study, hiding))
 

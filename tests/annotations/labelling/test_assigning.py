@@ -9,10 +9,11 @@ from repairlab.annotations.labelling.assigning import deal
 from repairlab.annotations.labelling.assignments import HIDDEN_BY_DEFAULT, Hidden, Terms, assigned_queue
 from repairlab.annotations.labelling.blindness import Blindness, visible_attempts
 from repairlab.annotations.labelling.progress import unfinished
+from repairlab.annotations.labelling.sets import Members
 from repairlab.annotations.runs.hints import leave_hint
 from repairlab.annotations.store.attempts import family
 from repairlab.engine.attempts import Feedback, FeedbackKind, Origin
-from tests.annotations.labelling.studies import give, label, put_failures
+from tests.annotations.labelling.studies import give, label, put_failures, put_pair
 from tests.builders import put_attempt
 
 
@@ -148,3 +149,17 @@ def test_one_person_is_not_split_in_two_by_letter_case_or_spacing(study, cli, tm
     assert subjects(study, "ben") == []
     assert cli("assign", study.path, "s", "--to", "ana,ben  b", "--hand-out", tmp_path / "out").exit_code == 0
     assert sorted(subjects(study, "ben b")) == items
+
+
+@pytest.mark.parametrize("assigned", [True, False])
+def test_a_failure_does_not_show_the_period_of_a_problem_in_a_blind_pair(study, assigned):
+    pair, unrelated = put_pair(study), put_failures(study, 1)[0]
+    failures = [put_attempt(study, problem, "wrong_answer").id for problem in ("stairs", "ladder")]
+    give(study, [pair], name="pairs", holds=Members.PAIRS)
+    if assigned:
+        give(study, failures)
+    blindness = Blindness(study, "ana")
+    assert [blindness.hidden(each, labelled=True) for each in failures] == [{Hidden.PERIOD}] * 2
+    assert not blindness.hidden(unrelated, labelled=False)
+    label(study, "ana", pair, "unrelated", "pair")
+    assert not any(blindness.hidden(each, labelled=True) for each in failures)
