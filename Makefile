@@ -17,7 +17,7 @@ lint: $(VENV)/.test-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check --quiet
 	$(BIN)/mypy
-	$(BIN)/lint-imports
+	$(BIN)/lint-imports --no-logo
 
 # tree-sitter comes from other packages on Python 3.13 and later: make test-parsing PYTHON=python3.13 VENV=.venv-3.13
 test-parsing: install

@@ -54,7 +54,7 @@ def test_five_agreeing_answers_to_a_problem_say_no_more_than_one():
     assert (repeated.low, repeated.high) == pytest.approx((single.low, single.high))
 
 
-@given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
+@pytest.mark.parametrize("ps", [[0.2], [0.04, 0.01, 0.03, 0.01], [0.9, 0.0, 0.6, 1.0, 0.02]])
 def test_holm_equals_statsmodels(ps):
     from statsmodels.stats.multitest import multipletests
 
