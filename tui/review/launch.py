@@ -1,6 +1,8 @@
 """Opening the app on a study."""
 
+import signal
 import sys
+from difflib import get_close_matches
 
 import click
 
@@ -19,6 +21,10 @@ def open_review(study: Study, annotator: str | None = None, model: ModelSettings
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise RepairlabError("The review screen needs a terminal. Over SSH, connect with `ssh -t`.")
     app = review_app(study, annotator, model)
+    # When the terminal goes away, leave as `q` does, so that the study is closed and is one file again.
+    for ending in signal.Signals:
+        if ending.name in ("SIGHUP", "SIGTERM"):
+            signal.signal(ending, lambda *_: app.exit())
     app.run()
     if app.failure:
         raise app.failure
@@ -34,11 +40,20 @@ def review_app(study: Study, annotator: str | None = None, model: ModelSettings 
 
 
 def _name(study: Study, given: str, assigned: list[str]) -> str:
-    if not given and len(assigned) == 1 and hand_out_id(study):
+    """A slip in a name must not open the whole study to someone whose queue is blind."""
+    if len(assigned) == 1 and hand_out_id(study):
+        if given and given.casefold() != assigned[0].casefold():
+            raise RepairlabError(f"{study.path} is {assigned[0]}'s hand-out. Leave out --as, or ask for your own file.")
         return assigned[0]
     name = given or recall("annotator")
     while not name:
         name = " ".join(click.prompt("Your name, for your labels (asked only once)", err=True).split())
         remember("annotator", name)
-    # A slip of letter case must not open the whole study to someone whose queue is blind.
-    return name if name in assigned else next((each for each in assigned if each.casefold() == name.casefold()), name)
+    if name in assigned:
+        return name
+    by_folded = {each.casefold(): each for each in assigned}
+    for near in get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.65):
+        question = f"Nothing is assigned to {name}. Are you {by_folded[near]}?"
+        if near == name.casefold() or click.confirm(question, default=True, err=True):
+            return by_folded[near]
+    return name

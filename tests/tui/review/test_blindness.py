@@ -1,12 +1,14 @@
 import pytest
 
-from repairlab.annotations import Label, Run
+from repairlab.annotations import Label, Run, Study
 from repairlab.annotations.labelling.assignments import Hidden, assigned_queue
 from repairlab.annotations.review.desk import Desk
 from repairlab.annotations.review.queue import Term
 from repairlab.annotations.runs.hints import leave_hint
 from repairlab.annotations.store.runs import add_run
 from repairlab.engine.attempts import Exchange, Feedback, FeedbackKind, Message, Origin
+from repairlab.engine.errors import RepairlabError
+from repairlab.tui.review.launch import review_app
 from tests.annotations.labelling.studies import give
 from tests.builders import put_attempt, put_verdict
 from tests.tui.review.studies import put_failure, put_queue
@@ -78,3 +80,17 @@ async def test_an_assigned_queue_keeps_its_own_order(study):
         assert ui.review.queue.ids == order
     async with reviewing(study, "cy") as ui:
         assert "Nothing is assigned to cy" in ui.text
+
+
+@pytest.mark.parametrize(("answer", "name"), [(True, "ben"), (False, "benn")])
+def test_a_name_that_is_nearly_an_assigned_one_is_queried(blind, monkeypatch, answer, name):
+    monkeypatch.setattr("click.confirm", lambda *_, **__: answer)
+    assert review_app(blind, "benn").annotator == name
+
+
+def test_a_hand_out_opens_only_under_its_owners_name(blind, cli, tmp_path):
+    assert cli("assign", blind.path, "main", "--hand-out", tmp_path / "out").exit_code == 0
+    with Study(next((tmp_path / "out").glob("*ana*.db"))) as hand_out:
+        assert review_app(hand_out).annotator == "ana"
+        with pytest.raises(RepairlabError, match="ana's hand-out"):
+            review_app(hand_out, "ben")

@@ -2,6 +2,7 @@
 
 import os
 import select
+import signal
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ pty = pytest.importorskip("pty")
 
 
 @contextmanager
-def killed_afterwards(path, *options):
+def killed_afterwards(path, *options, hang_up=False):
     """Yield a function that types keys and waits for some text to be painted."""
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "repairlab.tui", "review", str(path), "--as", "ana", *options]
@@ -35,9 +36,12 @@ def killed_afterwards(path, *options):
         press("", "cyclomatic")
         yield press
     finally:
-        process.kill()
-        process.wait()
+        process.send_signal(signal.SIGHUP if hang_up else signal.SIGKILL)
         os.close(ours)
+        try:
+            process.wait(120)
+        finally:
+            process.kill()
 
 
 def test_a_label_that_the_screen_confirmed_survives_sigkill(study):
@@ -62,3 +66,11 @@ def test_sigkill_during_rounds_keeps_the_finished_reply_and_no_half_one(study):
         assert values(reopened) == {"a": "WD"}
         [kept] = reopened.attempts(Filter(rounds=[1]))
         assert (kept.problem, "while True" in kept.exchange.reply) == ("b", True)
+
+
+def test_closing_the_terminal_leaves_the_study_as_one_file(study):
+    put_queue(study)
+    study.close()
+    with killed_afterwards(study.path, hang_up=True) as press:
+        press("1", "saved for a")
+    assert [path.name for path in study.path.parent.iterdir()] == [study.path.name]
