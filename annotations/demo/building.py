@@ -70,7 +70,8 @@ def _add_chain(study: Study, example: Example, verdicts: dict[str, Verdict]) -> 
         study.add_verdict(replace(verdict, attempt=attempt.id))
         feedback = automatic_feedback(templates, FeedbackKind.JUDGE, problem, attempt, verdict)
         request = repair_request(templates, problem, chain, feedback, FeedbackKind.JUDGE, ZERO_SHOT)
-    record_replies(study, chain[-1].id, example.replays)
+    for attempt in chain:
+        record_replies(study, attempt.id, [*example.replies[attempt.round + 1 :], *example.replays])
     return chain[0]
 
 

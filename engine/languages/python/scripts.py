@@ -166,7 +166,7 @@ class _Rewriter(ast.NodeTransformer):
 def _demand(source: str, call: str) -> str:
     """What an assert other than `==` wants of the result."""
     if not call:
-        return "true"
+        return "a result for which the condition holds"
     condition = source.replace(call, "result", 1)
     plainly = {"result": "a true value", "not result": "a false value"}
     if condition in ("result is True", "result is False", "result is None"):

@@ -63,6 +63,7 @@ def test_each_reference_solution_passes_its_tests(panel):
 def test_every_chain_is_fixed_in_the_end_and_replays_are_marked(study, panel, language):
     fill_demo(study)
     for first in study.attempts(Filter(rounds=[0], languages=[language], needs_label=True)):
+        assert has_replay(study, first.id)
         last = family(study, first.id)[-1]
         while has_replay(study, last.id):
             last = replay(study, last.id, panel).attempt
