@@ -6,6 +6,7 @@
    one build, which runs all their examples; --each gives every problem its own.
 2. On a sample with every type as a parameter and as a result, in functions, in place and in classes, an answer that
    looks its input up among the examples must be accepted, and the same answer with one value changed must not be.
+   The other kinds of node are left to the test suite.
 """
 
 import argparse
@@ -27,6 +28,7 @@ from repairlab.engine.judges.interface import Answer
 from repairlab.engine.judges.panel import core_count
 from repairlab.engine.languages import Language
 from repairlab.engine.languages.toolchain import Unsupported
+from repairlab.engine.node_kinds import KINDS
 from repairlab.engine.problems import Problem, Shape
 from repairlab.engine.verdicts import Status
 
@@ -78,7 +80,8 @@ def features(problem: Problem) -> set[tuple[str, ...]]:
 
 
 def covering_sample(problems: list[Problem]) -> list[Problem]:
-    """Chosen greedily, by types alone."""
+    """Chosen greedily, by types alone. Look-ups cannot be written for the other kinds of node."""
+    problems = [problem for problem in problems if not any(use[-1] in KINDS for use in features(problem))]
     sample, uncovered = [], set().union(*map(features, problems))
     while uncovered:
         sample.append(max(problems, key=lambda problem: len(features(problem) & uncovered)))

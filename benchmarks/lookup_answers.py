@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from repairlab.engine.languages import Language
+from repairlab.engine.node_kinds import KINDS
 from repairlab.engine.problems import Method, Problem, Shape, Signature
 
 C, CPP, JAVA, PYTHON, JAVASCRIPT = Language.C, Language.CPP, Language.JAVA, Language.PYTHON, Language.JAVASCRIPT
@@ -89,6 +90,8 @@ class Writer:
         return f"{'' if self.language is PYTHON else 'new '}{type}({fields})"
 
     def literal(self, value: Any, type: str, java: str) -> str:
+        if type in KINDS:  # only ever the empty result: look-ups are not written for these
+            return NULLS[self.language]
         if type in LINKS:
             return self.node(nest(value, LINKS[type]), type)
         if type == "TreeNodeValue":

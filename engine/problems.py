@@ -45,7 +45,8 @@ class Parameter:
     type: str = "any"
     """`int`, `long`, `double`, `bool`, `char`, `string`, `ListNode`, `TreeNode`, `void` or `any`, nested as `T[]`
     or `list<T>` (the two differ only in Java). Linked lists and trees are written as arrays, trees level by level.
-    `TreeNodeValue` is a node of the first tree among the arguments, written as its value."""
+    `TreeNodeValue` is a node of the first tree among the arguments, written as its value.
+    `NaryNode`, `NextNode`, `GraphNode`, `RandomNode` and `CycleNode` are the kinds of `node_kinds.py`."""
 
 
 @dataclass(frozen=True)

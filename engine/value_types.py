@@ -4,6 +4,7 @@ import json
 import math
 from typing import Any
 
+from repairlab.engine.node_kinds import KINDS, argument_rows, is_result, kind_of
 from repairlab.engine.problems import Parameter, Shape, Signature, Test
 
 _INTEGER_BITS = {"int": 31, "long": 63}
@@ -61,6 +62,12 @@ def values_fit(signature: Signature, arguments: Any, expected: Any) -> bool:
     """Whether these make a test. A class's `arguments` are the names of the calls and their arguments."""
     if signature.shape is Shape.CLASS:
         return _calls_fit(signature, arguments, expected)
+    if kind := kind_of(signature):
+        try:
+            argument_rows(kind, arguments)
+        except ValueError:
+            return False
+        return is_result(kind, expected) if signature.returns in KINDS else fits(expected, signature.returns)
     return _all_fit(arguments, signature.parameters) and fits(expected, result_type(signature))
 
 

@@ -10,6 +10,7 @@ from repairlab.engine.problems import Shape, Signature, Test
 
 _INPUT = re.compile(r"(?m)^[ \t]*Input\b ?:?")
 _OUTPUT = re.compile(r"(?m)^[ \t]*Output\b ?:?|\bOutput:")
+_CYCLE = re.compile(r"(?i)tail connects to node index (\d+)|no cycle")
 _NAME = re.compile(r"[\s,;]*(?:([A-Za-z_]\w*)\s*[=:]\s*)?")
 
 
@@ -40,6 +41,12 @@ class Example:
             return values.read(self.output)[0]
         return values.read(self.output, match.end())[0][: int(match[1])]
 
+    def cycle_start(self) -> int:
+        """The index, or -1, that the output gives in words. Raises ValueError where it says something else."""
+        if match := _CYCLE.match(self.output):
+            return int(match[1] or -1)
+        raise ValueError("the output does not say where a cycle starts")
+
 
 def find_examples(text: str) -> list[Example]:
     parts = (_OUTPUT.split(block, maxsplit=1) for block in _INPUT.split(text)[1:])
@@ -61,7 +68,8 @@ def example_tests(
     tests: dict[str, Test] = {}
     for index, example in enumerate(examples):
         try:
-            expected = example.result(signature.returns_length)
+            in_words = signature.returns == "CycleNode"
+            expected = example.cycle_start() if in_words else example.result(signature.returns_length)
             for arguments in _readings(example, signature, lines[index * width : (index + 1) * width]):
                 if test := values.make_test(signature, arguments, expected, hidden=False, source=source):
                     tests.setdefault(test.id, test)

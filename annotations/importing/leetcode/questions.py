@@ -1,11 +1,12 @@
 """LeetCode's own GraphQL records, and the table of dates that they lack."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from repairlab.annotations.importing import spellings
 from repairlab.annotations.importing.interface import Context, Format, Item
-from repairlab.annotations.importing.leetcode.examples import example_tests, find_examples
+from repairlab.annotations.importing.leetcode.examples import Example, example_tests, find_examples
+from repairlab.annotations.importing.leetcode.linked import linked_signature
 from repairlab.annotations.importing.leetcode.metadata import read_signature
 from repairlab.annotations.importing.leetcode.starter import python_signature, unsupported
 from repairlab.annotations.importing.leetcode.statement import to_markdown, to_text
@@ -46,7 +47,8 @@ def _read_question(record: Record, context: Context) -> Iterator[Item]:
         if snippet.word("langSlug") in _LANGUAGES
     }
     number = question.word("questionFrontendId")  # on leetcode.cn, some are like "LCP 01"
-    signature = _signature(question, starter_code.get(Language.PYTHON, ""))
+    examples = find_examples(to_text(page)) if page else []
+    signature = _signature(question, starter_code.get(Language.PYTHON, ""), examples)
     problem = Problem(
         id=question.required("titleSlug"),
         title=question.word("title"),
@@ -64,7 +66,6 @@ def _read_question(record: Record, context: Context) -> Iterator[Item]:
     elif signature is None or signature.shape is Shape.UNSUPPORTED:
         context.note("A problem needs a driver that only LeetCode has, so its answers will be undecided.")
     else:
-        examples = find_examples(to_text(page))
         tests = example_tests(examples, signature, QUESTIONS.name, question.text("exampleTestcases"))
         if not tests:
             context.note("A problem has no example that could be read as a test.")
@@ -72,12 +73,14 @@ def _read_question(record: Record, context: Context) -> Iterator[Item]:
     yield problem
 
 
-def _signature(question: Record, python_starter: str) -> Signature | None:
+def _signature(question: Record, python_starter: str, examples: Sequence[Example]) -> Signature | None:
     """None where the record cannot tell, so that another source may."""
     category = question.word("categoryTitle")
     if category not in ("", "Algorithms"):
         return unsupported(f"it is a {category} problem, which only LeetCode's driver can run")
     metadata = question.child("metaData")
+    if linked := linked_signature(metadata, python_starter, examples):
+        return linked
     if not metadata.fields or (metadata.boolean("manual") and not python_starter):
         return python_signature(python_starter)
     return read_signature(metadata, python_starter)

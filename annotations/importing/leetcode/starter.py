@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from repairlab.engine.languages import Language
+from repairlab.engine.node_kinds import KINDS, kind_of
 from repairlab.engine.problems import Method, Parameter, Shape, Signature
 from repairlab.engine.value_types import nesting
 
@@ -51,6 +52,14 @@ def unsupported(reason: str, name: str = "") -> Signature:
 
 def checked(signature: Signature) -> Signature:
     """The signature, or an unsupported one if a harness could not build its values."""
+    if not kind_of(signature):
+        return _without_node_kinds(signature)
+    rest = _without_node_kinds(replace(signature, parameters=()))
+    return signature if signature.returns in KINDS or rest.shape is not Shape.UNSUPPORTED else rest
+
+
+def _without_node_kinds(signature: Signature) -> Signature:
+    """In code, a name such as `GraphNode` is the author's own class and not our kind."""
     for method in (Method("", signature.parameters, signature.returns), *signature.methods):
         for type_ in (method.returns, *(parameter.type for parameter in method.parameters)):
             if (inner := nesting(type_)[1]) not in _TYPES.values():
@@ -71,7 +80,7 @@ def declared_signature(
     A solution has helpers too. An example tells them apart, by the `names` of its arguments or, for a class, by
     the names in its sequence of `calls`.
     """
-    classes = _python_classes(code) if language is Language.PYTHON else _braced_classes(code)
+    classes = python_classes(code) if language is Language.PYTHON else _braced_classes(code)
     name = calls[0] if calls else "Solution" if "Solution" in classes else next(reversed(classes), "")
     methods = classes.get(name, [])
     constructor = next((method for method in methods if method.name in ("__init__", name)), None)
@@ -82,14 +91,14 @@ def declared_signature(
         if constructor is None and not calls:
             return unsupported("LeetCode drives its class in a way of its own", name)
         parameters = constructor.parameters if constructor else ()
-        return checked(Signature(Shape.CLASS, name, parameters, methods=tuple(methods)))
+        return _without_node_kinds(Signature(Shape.CLASS, name, parameters, methods=tuple(methods)))
     entry = _entry(methods, names, code)
     if names and len(names) != len(entry.parameters):
         return unsupported("its examples do not match its parameters, so LeetCode builds the arguments", entry.name)
     signature = Signature(Shape.FUNCTION, entry.name, entry.parameters, entry.returns)
     if entry.returns == "void" and entry.parameters:
         signature = replace(signature, result_parameter=0)
-    return checked(signature)
+    return _without_node_kinds(signature)
 
 
 def _entry(methods: list[Method], names: Sequence[str], code: str) -> Method:
@@ -101,7 +110,7 @@ def _entry(methods: list[Method], names: Sequence[str], code: str) -> Method:
     return max(methods, key=likeness)
 
 
-def _python_classes(code: str) -> dict[str, list[Method]]:
+def python_classes(code: str) -> dict[str, list[Method]]:
     """Starter code has empty bodies, so it cannot be parsed as Python."""
     parts = re.split(r"(?m)^class\s+(\w+)", _PYTHON_NOISE.sub("", code))
     return {

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from repairlab.engine.node_kinds import END_OF_LEVEL
 from repairlab.engine.problems import Shape, Signature, Test
 from repairlab.engine.value_types import element_type, fits, result_type, values_fit
 
 _DECODER = json.JSONDecoder(strict=False)
-_TOKEN = re.compile(r"""\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\[\],]|[\w.+-]+)""")
-_WORDS = {"true": True, "false": False, "null": None, "none": None}
+_TOKEN = re.compile(r"""\s*("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\[\],#]|[\w.+-]+)""")
+_WORDS = {"true": True, "false": False, "null": None, "none": None, END_OF_LEVEL: END_OF_LEVEL}
 
 
 def write(value: Any) -> str:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from repairlab.engine.errors import RepairlabError
+from repairlab.engine.node_kinds import argument_rows, kind_of
 from repairlab.engine.problems import Parameter, Shape, Signature
 
 _JSON_WORDS = {"true": True, "false": False, "null": None}
@@ -33,6 +34,8 @@ def check_types(signature: Signature, given: Any) -> None:
     """Raise ValueError for a value, in what `read_input` gave, that some language could not be handed."""
     if signature.shape is Shape.STDIO:
         return
+    if kind := kind_of(signature):
+        argument_rows(kind, given)
     calls = [(signature.name, signature.parameters, given)]
     if signature.shape is Shape.CLASS:
         methods = {method.name: method.parameters for method in signature.methods}

@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 
 from repairlab.engine.judges.interface import Answer
 from repairlab.engine.languages import Language, toolchain
+from repairlab.engine.languages.linked import run_linked
 from repairlab.engine.languages.python.scripts import Script
 from repairlab.engine.languages.python.toolchain import PythonToolchain, ScriptExecution, Surroundings
 from repairlab.engine.languages.toolchain import Execution, Outcome, Toolchain
@@ -97,7 +98,9 @@ class Runner:
 
     def run(self, answer: Answer, inputs: Sequence[str], *, trace: bool = False) -> Execution:
         signature = answer.problem.signature or Signature(Shape.UNSUPPORTED)
+        return run_linked(signature, inputs, lambda signature, inputs: self._run(answer, signature, inputs, trace))
 
+    def _run(self, answer: Answer, signature: Signature, inputs: Sequence[str], trace: bool) -> Execution:
         def attempt(limits: Limits) -> Execution:
             if answer.language is Language.PYTHON:
                 return self.python.run(answer.code, signature, inputs, limits, _surroundings(answer, trace))

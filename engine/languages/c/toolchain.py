@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from repairlab.engine.languages.driver.base import Job
-from repairlab.engine.languages.driver.plan import Call, Plan, Type
+from repairlab.engine.languages.driver.plan import NODES, Call, Plan, Type
 from repairlab.engine.languages.driver.source import spelling, top_level_types, without_comments
 from repairlab.engine.languages.native.gcc import Gcc
 from repairlab.engine.languages.toolchain import Toolchain, ToolchainError, Unsupported
 from repairlab.engine.sandbox import Sandbox
 
-_SPELLINGS = {"long": "long long", "string": "char*", "ListNode": "struct ListNode*", "TreeNode": "struct TreeNode*"}
+_SPELLINGS = {"long": "long long", "string": "char*", **{node: f"struct {node}*" for node in (*NODES, "Node")}}
 
 
 class C(Gcc):

@@ -31,7 +31,7 @@ template <class Node> void *make_node(int val) {
     else node = new Node();
     node->val = val;
     if constexpr (Tree<Node *>) node->left = node->right = nullptr;
-    else node->next = nullptr;
+    else if constexpr (List<Node *>) node->next = nullptr;
     return node;
 }
 

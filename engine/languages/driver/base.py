@@ -11,9 +11,10 @@ from pathlib import Path
 
 from repairlab.engine.languages.driver.loop import Loop, Program
 from repairlab.engine.languages.driver.messages import Rejected
-from repairlab.engine.languages.driver.plan import Plan
-from repairlab.engine.languages.driver.source import spelling
+from repairlab.engine.languages.driver.plan import Plan, linked_kind
+from repairlab.engine.languages.driver.source import spelling, top_level_types
 from repairlab.engine.languages.toolchain import Execution, ToolchainError
+from repairlab.engine.node_kinds import NodeKind
 from repairlab.engine.problems import Limits, Parameter, Shape, Signature
 from repairlab.engine.sandbox import Sandbox
 from repairlab.engine.verdicts import Status
@@ -29,6 +30,13 @@ class Job:
     plan: Plan | None
     """None where there is nothing to call: the answer reads standard input, or is only to be compiled."""
     stdio: bool
+    linked: NodeKind | None = None
+
+    @property
+    def missing_node(self) -> NodeKind | None:
+        """The kind of `Node` to define for a compiler. Other problems get none, so the name is the answer's to use."""
+        needed = self.linked and self.linked.node == "Node" and "Node" not in top_level_types(self.code)
+        return self.linked if needed else None
 
 
 class Driver(ABC):
@@ -63,7 +71,8 @@ class Driver(ABC):
         code = re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff")).encode(errors="replace").decode()
         with self.sandbox.scratch() as folder:
             try:
-                loop = Loop(self.sandbox, folder, self.build(Job(code, folder, limits, plan, stdio)), limits, code)
+                program = self.build(Job(code, folder, limits, plan, stdio, linked_kind(signature)))
+                loop = Loop(self.sandbox, folder, program, limits, code)
                 return loop.calls(plan) if plan else loop.stdio(inputs)
             except Rejected as rejected:
                 return Execution(compile_error=str(rejected), error_line=rejected.line)

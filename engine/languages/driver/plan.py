@@ -2,10 +2,12 @@
 
 import json
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from repairlab.engine.languages.linked import ROW_TYPES
 from repairlab.engine.languages.toolchain import Unsupported
+from repairlab.engine.node_kinds import NodeKind
 from repairlab.engine.problems import Parameter, Shape, Signature
 
 NODES = ("ListNode", "TreeNode")
@@ -27,6 +29,8 @@ class Type:
             return cls(inner.element, inner.depth + 1)
         if text == _NODE_VALUE:
             return cls("TreeNode")
+        if text in ROW_TYPES:
+            return cls(ROW_TYPES[text].node)
         if text not in _ELEMENTS:
             raise Unsupported(f"The type {text} is not supported.")
         return cls(text)
@@ -64,6 +68,9 @@ class Plan:
     returns_node_value: bool
     lines: tuple[str, ...]
     """Each test's input as ASCII JSON without spaces."""
+    linked: NodeKind | None = None
+    """The kind of the only argument, where that comes as rows."""
+    returns_rows: bool = False
 
     @classmethod
     def of(cls, signature: Signature, inputs: list[str]) -> "Plan":
@@ -83,7 +90,8 @@ class Plan:
         lines = tuple(json.dumps(test, separators=(",", ":")) for test in tests)
         in_place = None if is_class else signature.result_parameter
         node_value = signature.returns == _NODE_VALUE
-        return cls(entry, is_class, tuple(methods.values()), in_place, signature.returns_length, node_value, lines)
+        plan = cls(entry, is_class, tuple(methods.values()), in_place, signature.returns_length, node_value, lines)
+        return replace(plan, linked=linked_kind(signature), returns_rows=signature.returns in ROW_TYPES)
 
     @property
     def types(self) -> set[Type]:
@@ -106,8 +114,15 @@ class Plan:
 
     def argument(self) -> str:
         """For the harnesses that find the answer's functions at run time."""
-        calls = {"entry": asdict(self.entry), "methods": [asdict(method) for method in self.methods]}
+        calls: dict[str, Any] = {"entry": asdict(self.entry), "methods": [asdict(method) for method in self.methods]}
+        if kind := self.linked:
+            result_links = kind.result_links if self.returns_rows else None
+            calls["linked"] = {"links": kind.links, "many": kind.many, "result_links": result_links}
         return json.dumps({**calls, "is_class": self.is_class, "in_place": self.in_place}, separators=(",", ":"))
+
+
+def linked_kind(signature: Signature) -> NodeKind | None:
+    return ROW_TYPES.get(signature.parameters[0].type) if signature.parameters else None
 
 
 def _parse(text: str) -> object:

@@ -10,10 +10,11 @@ def without_comments(code: str) -> str:
 
 
 def top_level_types(code: str) -> set[str]:
-    """The structs and classes that C or C++ code defines outside any braces."""
+    """The structs and classes that C, C++ or Java code defines outside any braces."""
     names, depth = set(), 0
     for found in re.finditer(
-        r"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?(?::[^;{()]*)?\{|[{}]", without_comments(code)
+        r"\b(?:struct|class)\s+(\w+)\s*(?:final\s*)?(?:(?::|extends\b|implements\b)[^;{()]*)?\{|[{}]",
+        without_comments(code),
     ):
         if found[1] and depth == 0:
             names.add(found[1])

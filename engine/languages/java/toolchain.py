@@ -13,6 +13,7 @@ from repairlab.engine.languages.driver.source import without_comments
 from repairlab.engine.languages.java.javac import Javac
 from repairlab.engine.languages.java.jdk import Jdk
 from repairlab.engine.languages.toolchain import Outcome, Toolchain
+from repairlab.engine.node_kinds import NodeKind
 from repairlab.engine.sandbox import Sandbox
 from repairlab.engine.verdicts import Status
 
@@ -48,9 +49,10 @@ class Java(Driver):
         return self._jdk.harness(self.sandbox)
 
     def build(self, job: Job) -> Program:
-        compiled = self._javac.compile(_source(job.code), self._jdk, self._harness)
+        compiled = self._javac.compile(_source(job.code) + _node(job.missing_node), self._jdk, self._harness)
         if compiled.errors:
-            raise rejection(compiled.errors, job.code)
+            last = job.code.rstrip().count("\n") + 1  # an unclosed brace is noticed only after `Node`
+            raise rejection([(line and min(line, last), text) for line, text in compiled.errors], job.code)
         for name, data in compiled.classes.items():
             try:
                 (job.folder / f"{name}.class").write_bytes(data)
@@ -75,6 +77,20 @@ def _source(code: str) -> str:
     if package := re.match(r"\s*package\s+[\w.\s]+;", without_comments(code)):
         code = "\n" * package[0].count("\n") + code[package.end() :]
     return "".join(f"import {name}.*; " for name in _PACKAGES) + code
+
+
+def _node(kind: NodeKind | None) -> str:
+    """The class, to follow the answer."""
+    if kind is None:
+        return ""
+    type_, empty = ("java.util.List<Node>", "new java.util.ArrayList<>()") if kind.many else ("Node", "null")
+    fields = "".join(f"public {type_} {link} = {empty}; " for link in kind.links)
+    parameters = "".join(f", {type_} {link}" for link in kind.links)
+    assignments = "".join(f"this.{link} = {link}; " for link in kind.links)
+    return (
+        f"\nclass Node {{ public int val; {fields}public Node() {{}} public Node(int val) {{ this.val = val; }}"
+        f" public Node(int val{parameters}) {{ this.val = val; {assignments}}} }}"
+    )
 
 
 def _explain(text: str) -> Outcome | None:

@@ -79,7 +79,7 @@ class Gcc(Driver):
         if job.stdio:
             self._check(job, self._compile(job, solution, _TOLERATED, *self._linking()))
         else:
-            context = {**self.context(job), "plan": job.plan}
+            context = {**self.context(job), "plan": job.plan, "missing_node": job.missing_node}
             for name in (answer, call) if job.plan else (answer,):
                 text = _templates(self.folder).get_template(f"{name}.jinja").render(context)
                 (job.folder / name).write_text(text, encoding="utf-8")

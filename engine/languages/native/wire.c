@@ -300,6 +300,8 @@ void rl_put_tree(const void *root, const rl_layout *layout) {
     free(nodes);
 }
 
+#include "wire.rows.c"
+
 /* Runs before the answer's static initialisers, which may read standard input or redirect standard output.
    System calls are made by number because an answer may have a global of its own called `dup` or `pipe`. */
 __attribute__((constructor(101))) static void take_streams(void) {

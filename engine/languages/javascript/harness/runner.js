@@ -6,6 +6,7 @@ const { readFileSync, writeSync } = require('fs');
 const Module = require('module');
 const path = require('path');
 const vm = require('vm');
+const { build, nodeClass, rowsOf } = require('./linked.js');
 const { ListNode, TreeNode, Unwritable, readArguments, write } = require('./values.js');
 
 const [mode, lodash] = process.argv.splice(2);
@@ -47,6 +48,8 @@ function provide(name, load, owner = globalThis) {
 
 function provideLibraries() {
   Object.assign(globalThis, { ListNode, TreeNode });
+  // LeetCode has called it by both names.
+  if (plan?.linked) globalThis.Node = globalThis._Node = nodeClass(plan.linked);
   const queues = () => require('./queues.js');
   for (const name of ['Queue', 'PriorityQueue', 'MinPriorityQueue', 'MaxPriorityQueue']) {
     provide(name, () => queues()[name]);
@@ -117,6 +120,14 @@ function bind(find) {
   if (typeof Target !== 'function') {
     if (typeof Solution?.prototype?.[entry.name] !== 'function') return undefined;
     Target = (...values) => new Solution()[entry.name](...values);
+  }
+  if (plan.linked) {
+    const Node = find(entry.parameters[0].element);
+    return ([rows]) => {
+      const nodes = build(rows, Node, plan.linked);
+      const returned = Target(nodes[0] ?? null);
+      return plan.linked.result_links ? write(rowsOf(returned, nodes, plan.linked)) : result(returned, entry.returns);
+    };
   }
   return (input) => {
     const values = readAll(input, entry);

@@ -17,6 +17,7 @@ from typing import NoReturn
 from .asserts import run_script
 from .calls import run_calls
 from .inert import is_inert
+from .linked import provided_node
 from .prelude import prelude
 from .program import run_program
 from .session import ANSWER_FILE, Request, Session
@@ -110,7 +111,7 @@ def _run(session: Session) -> None:
     module = sys.modules[name] = ModuleType(name)
     namespace = vars(module)
     request.provided = prelude(request.code) if request.prelude else {}
-    namespace.update(request.provided)
+    namespace.update(request.provided, **provided_node(getattr(request, "parameters", ())))
     if request.shared:
         namespace["<tracer>"] = _TRACER
     if request.setup:

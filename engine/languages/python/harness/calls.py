@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from .linked import call_linked, is_linked
 from .nodes import find_node
 from .session import Fault, Session
 from .values import annotated_type, argument, plain
@@ -37,6 +38,8 @@ def _drive_function(session: Session, namespace: Namespace, given: list[Any]) ->
     else:
         place = "a function" if owner is None else "in class Solution a method"
         raise Fault(f"The answer does not define {place} named {request.name}.")
+    if is_linked(request.parameters):
+        return call_linked(function, given[0], request.parameters[0], request.returns, namespace)
     kinds, returns = _types(function, request.parameters, request.returns, len(given))
     arguments = _arguments(given, kinds, namespace)
     result = function(*arguments)

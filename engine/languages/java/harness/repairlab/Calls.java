@@ -25,12 +25,14 @@ final class Calls {
     private final Method function;
     private final Map<Object, Method> methods = new HashMap<>();
     private final Long inPlace;
+    private final Map<?, ?> linked;
 
     Calls(Map<?, ?> plan, List<Class<?>> classes) throws Missing, ReflectiveOperationException {
         Map<?, ?> entry = (Map<?, ?>) plan.get("entry");
         String name = (String) entry.get("name");
         boolean isClass = (Boolean) plan.get("is_class");
         inPlace = (Long) plan.get("in_place");
+        linked = (Map<?, ?>) plan.get("linked");
         Class<?> found = null;
         for (Class<?> type : classes) {
             boolean fits = isClass ? type.getSimpleName().equals(name) : method(type, entry) != null;
@@ -84,7 +86,10 @@ final class Calls {
             Type[] types = overload.getGenericParameterTypes();
             if (types.length != wanted.size() || Modifier.isPrivate(overload.getModifiers())) continue;
             int alike = 0;
-            for (int i = 0; i < types.length; i++) alike += Values.name(types[i]).equals(wanted.get(i)) ? 1 : 0;
+            for (int i = 0; i < types.length; i++) {
+                boolean named = types[i] instanceof Class<?> type && type.getSimpleName().equals(wanted.get(i));
+                alike += named || Values.name(types[i]).equals(wanted.get(i)) ? 1 : 0;
+            }
             if (alike > most) {
                 most = alike;
                 best = overload;
@@ -125,10 +130,12 @@ final class Calls {
             }
             return out.append(']').toString();
         }
-        Object[] arguments = arguments(function, input);
+        Linked nodes = linked == null ? null : new Linked(function.getParameterTypes()[0], linked);
+        Object[] arguments =
+                nodes == null ? arguments(function, input) : new Object[] {nodes.read((List<?>) input.get(0))};
         Object returned = function.invoke(constructor == null ? null : constructor.newInstance(), arguments);
         if (inPlace == null) {
-            Values.write(returned, function.getGenericReturnType(), out);
+            Values.write(nodes == null ? returned : nodes.result(returned), function.getGenericReturnType(), out);
             return out.toString();
         }
         int index = inPlace.intValue();

@@ -25,7 +25,7 @@ final class Nodes {
     private final Field[] links;
     private Constructor<?> constructor;
 
-    private Nodes(Class<?> type, Field val, Field... links) {
+    Nodes(Class<?> type, Field val, Field... links) {
         this.val = val;
         this.links = links;
         for (Constructor<?> other : type.getDeclaredConstructors()) {
@@ -46,7 +46,7 @@ final class Nodes {
         return KNOWN.get(node);
     }
 
-    private static Field field(Class<?> type, String name) {
+    static Field field(Class<?> type, String name) {
         for (; type != null && type.getClassLoader() != null; type = type.getSuperclass()) {
             for (Field field : type.getDeclaredFields()) {
                 if (!field.getName().equals(name)) continue;
@@ -61,7 +61,7 @@ final class Nodes {
         return links.length == 2;
     }
 
-    private Object make(Object value) throws ReflectiveOperationException {
+    Object make(Object value) throws ReflectiveOperationException {
         Class<?>[] types = constructor.getParameterTypes();
         Object[] zeros = new Object[types.length];
         for (int i = 0; i < zeros.length; i++) zeros[i] = Array.get(Array.newInstance(types[i], 1), 0);

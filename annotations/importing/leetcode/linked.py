@@ -1,0 +1,53 @@
+"""Signatures that take one of the node kinds. `metaData` misdescribes these, so the starter code has to tell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from repairlab.annotations.importing.leetcode.examples import Example, example_tests
+from repairlab.annotations.importing.leetcode.starter import checked, python_classes, read_type
+from repairlab.annotations.importing.records import Record
+from repairlab.engine.node_kinds import KINDS, kind_of
+from repairlab.engine.problems import Parameter, Shape, Signature
+
+_NODE_CLASS = re.compile(r"(?s)\bclass Node\b(.*?)(?:\bclass \w+|\Z)")
+_POSITION = Parameter("pos", "int")
+
+
+def linked_signature(metadata: Record, python_starter: str, examples: Sequence[Example]) -> Signature | None:
+    """None unless the starter code declares a function of one known kind, and every example is in its notation."""
+    classes = python_classes(python_starter)
+    if list(classes) != ["Solution"] or len(classes["Solution"]) != 1:
+        return None
+    function = classes["Solution"][0]
+    if len(function.parameters) != 1 or function.returns in ("any", "void"):
+        return None
+    taken = function.parameters[0]
+    if taken.type == "Node":
+        name, further = _defined_kind(python_starter), []
+    elif taken.type == "ListNode" and _has_cycle(metadata, examples):
+        name, further = "CycleNode", [_POSITION]
+    else:
+        return None
+    returns = name if function.returns == taken.type else function.returns
+    signature = checked(Signature(Shape.FUNCTION, function.name, (replace(taken, type=name), *further), returns))
+    kind = kind_of(signature)
+    tests = [test for example in examples for test in example_tests([example], signature, "")]
+    if kind is None or not tests or len(tests) != len(examples):
+        return None
+    if kind.copied and returns == name and any(test.input != f"[{test.expected}]" for test in tests):
+        return None
+    return signature
+
+
+def _defined_kind(python_starter: str) -> str:
+    """The kind that has just the fields of the `Node` in the starter code's comment. Empty if there is none."""
+    definition = _NODE_CLASS.search(python_starter)
+    fields = set(re.findall(r"\bself\.(\w+)\s*=", definition[1] if definition else ""))
+    return next((name for name, kind in KINDS.items() if kind.node == "Node" and fields == {"val", *kind.links}), "")
+
+
+def _has_cycle(metadata: Record, examples: Sequence[Example]) -> bool:
+    """The driver takes a `pos` that the answer does not, and the examples speak of a cycle."""
+    stated = [Parameter(given.word("name"), read_type(given.word("type"))) for given in metadata.children("params")]
+    return stated[1:] == [_POSITION] and any("cycle" in example.output for example in examples)

@@ -1,0 +1,50 @@
+"""Runs a function on one of the node kinds, by turning its tests into the rows that every harness can build."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from repairlab.engine.languages.toolchain import Execution, Outcome, Unsupported
+from repairlab.engine.node_kinds import KINDS, Misshapen, NodeKind, argument_rows, kind_of
+from repairlab.engine.problems import Signature
+
+
+def _row_type(kind: NodeKind, links: tuple[str, ...]) -> str:
+    """All that a harness needs to know, as in `Node(next,random)` or `Node(children[])`."""
+    return f"{kind.node}({','.join(links)}{'[]' * kind.many})"
+
+
+ROW_TYPES = {_row_type(kind, links): kind for kind in KINDS.values() for links in (kind.links, kind.result_links)}
+
+
+def run_linked(
+    signature: Signature, inputs: Sequence[str], run: Callable[[Signature, Sequence[str]], Execution]
+) -> Execution:
+    """Any other signature and its inputs go to `run` as they are."""
+    kind = kind_of(signature)
+    if kind is None:
+        return run(signature, inputs)
+    try:
+        tests = [json.loads(text) for text in inputs]
+        rows = [json.dumps([argument_rows(kind, test)]) for test in tests]
+    except ValueError as error:
+        raise Unsupported(f"A test's input cannot be built: {error}.") from error
+    wired = replace(signature, parameters=(replace(signature.parameters[0], type=_row_type(kind, kind.links)),))
+    if signature.returns not in KINDS:
+        return run(wired, rows)
+    execution = run(replace(wired, returns=_row_type(kind, kind.result_links)), rows)
+    outcomes = (_written(kind, outcome, test[0]) for outcome, test in zip(execution.outcomes, tests, strict=False))
+    return replace(execution, outcomes=tuple(outcomes))
+
+
+def _written(kind: NodeKind, outcome: Outcome, given: list[Any]) -> Outcome:
+    """A misshapen result becomes a description, which equals no expected value."""
+    if outcome.failure or kind.write is None:
+        return outcome
+    try:
+        if kind.copied and any(origin >= 0 for origin, *_ in outcome.value):
+            raise Misshapen("not a copy: it holds a node of the input")
+        return replace(outcome, value=kind.write(outcome.value, given))
+    except Misshapen as error:
+        return replace(outcome, value=f"<{error}>")
