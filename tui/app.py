@@ -2,11 +2,14 @@
 
 import importlib
 import os
+import string
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import cast
 
 from textual import events
+from textual._ansi_sequences import ANSI_SEQUENCES_KEYS
 from textual.app import App
 from textual.screen import Screen
 
@@ -19,6 +22,12 @@ from repairlab.tui.review.screen import ReviewScreen
 from repairlab.tui.widgets.dialogs import Dialog, Failure
 from repairlab.tui.widgets.keyed import KeyedScreen
 from repairlab.tui.widgets.page import COMMON_KEYS, Page
+
+# A digit typed just after Esc arrives as alt+digit, which Textual reads as one of a Mac's symbols. A label would be
+# lost, and those typed after it would land one item early.
+_ESCAPE_THEN_DIGIT = {f"alt+{digit}" for digit in string.digits}
+for _digit in string.digits:
+    cast(dict[str, object], ANSI_SEQUENCES_KEYS).pop(f"\x1b{_digit}", None)
 
 
 @dataclass(frozen=True)
@@ -73,6 +82,9 @@ class RepairlabApp(App[None]):
     async def on_event(self, event: events.Event) -> None:
         if not isinstance(event, events.Key | events.Paste):
             await super().on_event(event)
+        elif isinstance(event, events.Key) and event.key in _ESCAPE_THEN_DIGIT:
+            await self.on_event(events.Key("escape", "\x1b"))
+            await self.on_event(events.Key(event.key[-1], event.key[-1]))
         elif isinstance(screen := self.screen, KeyedScreen):
             await screen.ready.wait()
             with self.reporting():

@@ -45,3 +45,4 @@ def main() -> None:
 
     STUDY is the path of a SQLite file. Start with `repairlab demo`.
     """
+    os.environ.setdefault("TEXTUAL_FPS", "200")  # At Textual's 60, a key can wait 16 ms for its frame to begin.

@@ -1,7 +1,6 @@
 """`repairlab review`."""
 
 import gc
-import os
 from pathlib import Path
 
 import click
@@ -24,7 +23,6 @@ def command(study_path: Path, annotator: str | None, model: str | None, base_url
     It opens where you stopped, and saves each label as you give it. Press ? for the keys.
     With no model set, the app copies the prompt and takes a pasted reply.
     """
-    os.environ.setdefault("TEXTUAL_FPS", "200")  # At Textual's 60, a key can wait 16 ms for its frame to begin.
     gc.disable()  # Importing makes no garbage, and looking for some is a fifth of the wait for the first item.
     from repairlab.annotations import Study
     from repairlab.engine.model.settings import choose_model

@@ -53,6 +53,16 @@ def test_a_label_that_the_screen_confirmed_survives_sigkill(study):
         assert values(reopened) == {"a": "WD", "b": "MCC", "c": "MP"}
 
 
+def test_labels_typed_straight_after_escape_land_on_the_right_items(study):
+    put_queue(study)
+    study.close()
+    with killed_afterwards(study.path) as press:
+        press("w", "Wrong detail")
+        press("\x1b123", "saved for c")
+    with Study(study.path) as reopened:
+        assert values(reopened) == {"a": "WD", "b": "MCC", "c": "MP"}
+
+
 def test_sigkill_during_rounds_keeps_the_finished_reply_and_no_half_one(study):
     put_queue(study)
     study.close()
