@@ -14,8 +14,9 @@ from repairlab.engine.problems import Problem, Signature, Test
 from repairlab.engine.value_types import can_run
 
 _EMPTY = Problem("")
-_CACHE_SIZE = 32
-_cache: dict[str, Problem] = {}
+_CACHED_CHARACTERS = 4_000_000  # a run's few hundred problems, which it goes through once for each trial
+_cache: dict[str, tuple[Problem, int]] = {}
+"""Each problem with its size, by its revision."""
 
 
 class Rank(IntEnum):
@@ -97,12 +98,12 @@ def mention_problem(study: StudyFile, problem_id: str) -> None:
 def get_problem(study: StudyFile, problem_id: str) -> Problem:
     """The problem; one that no source has described has only its id."""
     revision = study.value("SELECT revision FROM problems WHERE id = ?", [problem_id])
-    problem = _cache.get(revision)
-    if problem is None:
-        revision, problem = _load(study, problem_id)
-        if len(_cache) >= _CACHE_SIZE:
-            _cache.clear()
-        _cache[revision] = problem
+    if cached := _cache.get(revision):
+        return cached[0]
+    revision, problem, size = _load(study, problem_id)
+    if sum(held for _, held in list(_cache.values())) > _CACHED_CHARACTERS:
+        _cache.clear()
+    _cache[revision] = problem, max(size, 2_000)
     return problem
 
 
@@ -125,8 +126,8 @@ def rebuild(study: StudyFile) -> None:
         refresh_attempts(study)
 
 
-def _load(study: StudyFile, problem_id: str) -> tuple[str, Problem]:
-    """The problem and a hash of the accounts that make it up."""
+def _load(study: StudyFile, problem_id: str) -> tuple[str, Problem, int]:
+    """A hash of the accounts that make the problem up, the problem, and the accounts' length."""
     bodies = [
         row[0]
         for row in study.query(
@@ -136,11 +137,12 @@ def _load(study: StudyFile, problem_id: str) -> tuple[str, Problem]:
             [problem_id],
         )
     ]
-    return digest(problem_id, bodies), combine([*(decode(body, Problem) for body in bodies), Problem(problem_id)])
+    problem = combine([*(decode(body, Problem) for body in bodies), Problem(problem_id)])
+    return digest(problem_id, bodies), problem, sum(map(len, bodies))
 
 
 def _derive(study: StudyFile, problem_id: str) -> None:
-    revision, problem = _load(study, problem_id)
+    revision, problem, _ = _load(study, problem_id)
     hidden = sum(test.hidden for test in problem.tests)
     name = problem_id if problem.number is None else f"{problem.number} {problem_id}"
     row = {

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from repairlab.engine.languages.toolchain import Unsupported
 
 _CHECK = "__check__"
+_SHORT_SCRIPT = 16_000
 _preparing = threading.Lock()
 
 
@@ -45,10 +46,9 @@ class Script:
 def prepare(source: str, name: str) -> Script:
     """`name` is the expression that stands for the answer, such as `add` or `Solution().add`."""
     with _preparing:  # answers to one problem arrive together, and only one thread need do the work
-        return _prepare(source, name)
+        return (_prepare_short if len(source) < _SHORT_SCRIPT else _prepare_long)(source, name)
 
 
-@functools.lru_cache(maxsize=64)
 def _prepare(source: str, name: str) -> Script:
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -60,6 +60,11 @@ def _prepare(source: str, name: str) -> Script:
     except (SyntaxError, ValueError, RecursionError) as error:
         raise Unsupported(f"The problem's test script is not valid Python: {error}.") from error
     return Script(marshal.dumps(code), tuple(rewriter.assertions), rewriter.checks_itself)
+
+
+# A run goes through all its problems once for each trial, so room for a whole benchmark's scripts pays.
+_prepare_short = functools.lru_cache(maxsize=1024)(_prepare)
+_prepare_long = functools.lru_cache(maxsize=16)(_prepare)
 
 
 class _Rewriter(ast.NodeTransformer):

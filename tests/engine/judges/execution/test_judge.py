@@ -39,10 +39,11 @@ RUNAWAYS = [
 @pytest.mark.parametrize(("code", "status"), RUNAWAYS)
 def test_a_runaway_gets_its_status_and_leaves_no_process(judge, code, status):
     limits = Limits(0.2, 128) if status is Status.TIME_LIMIT else Limits(5, 128)
+    warm = set(psutil.Process().children(recursive=True))  # such as a compiler that another test's judge keeps
     assert judge(replace(ONE, limits=limits), code).status is status
     wardens = [child for child in psutil.Process().children() if "warden" in child.cmdline()]
     assert wardens
-    assert not any(warden.children() for warden in wardens)
+    assert {child for warden in wardens for child in warden.children()} <= warm
 
 
 def test_endless_recursion_is_a_short_runtime_error(judge):
