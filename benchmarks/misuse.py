@@ -7,14 +7,15 @@ them before the judge's verdicts on them were seen.
 import argparse
 import gzip
 import json
+import subprocess
+import sys
+import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from functools import cache
 from pathlib import Path
 
 from repairlab.engine.judges.interface import Answer
-from repairlab.engine.judges.misuse.judge import MisuseJudge
+from repairlab.engine.judges.panel import Panel
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import JudgeKind, Problem
 from repairlab.engine.replies import extract_code
@@ -43,13 +44,14 @@ def read_answers(folder: Path) -> dict[Key, Answer]:
     return answers
 
 
-@cache
-def the_judge() -> MisuseJudge:
-    return MisuseJudge()
-
-
-def judge(answers: list[Answer]) -> list[Verdict]:
-    return the_judge().judge(answers)
+def command_seconds(folder: Path) -> float:
+    """The whole of `repairlab judge`, from its start to its exit, with the verdicts stored."""
+    with tempfile.TemporaryDirectory() as scratch:
+        repairlab, study = [sys.executable, "-m", "repairlab.tui"], Path(scratch, "study.db")
+        subprocess.run([*repairlab, "import", study, folder], check=True, capture_output=True)
+        start = time.perf_counter()
+        subprocess.run([*repairlab, "judge", study], check=True, capture_output=True)
+        return time.perf_counter() - start
 
 
 def print_agreement(title: str, labels: list[dict], verdicts: dict[Key, Verdict]) -> None:
@@ -67,17 +69,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path(__file__).resolve().parents[2] / "shared" / "data")
     folder = parser.parse_args().data / "robustapi"
     answers = read_answers(folder)
-    every = list(answers.values())
-
-    start, cpu = time.perf_counter(), time.process_time()
-    verdicts = dict(zip(answers, judge(every), strict=True))
-    seconds, cpu = time.perf_counter() - start, time.process_time() - cpu
-    print(f"{len(every):,} answers:", dict(Counter(str(verdict.status) for verdict in verdicts.values())))
-    print(f"one process: {len(every) / seconds:,.0f} answers a second ({len(every) / cpu:,.0f} a CPU second)")
-    start = time.perf_counter()
-    with ProcessPoolExecutor(2) as pool:
-        list(pool.map(judge, (every[first : first + 200] for first in range(0, len(every), 200))))
-    print(f"two processes: {len(every) / (time.perf_counter() - start):,.0f} answers a second")
+    seconds = command_seconds(folder)
+    with Panel() as panel:
+        start = time.perf_counter()
+        verdicts = dict(panel.judge_all(answers.items()))
+        checking = time.perf_counter() - start
+    print(f"{len(answers):,} answers:", dict(Counter(str(verdict.status) for verdict in verdicts.values())))
+    print(f"the check alone: {len(answers) / checking:,.0f} answers a second")
+    print(f"`repairlab judge`: {len(answers) / seconds:,.0f} answers a second")
 
     print_agreement("model-labelled.jsonl", rows(folder / "model-labelled.jsonl"), verdicts)
     print_agreement("further sample", rows(Path(__file__).with_name("misuse_further_labels.jsonl")), verdicts)

@@ -103,7 +103,7 @@ def get_problem(study: StudyFile, problem_id: str) -> Problem:
     revision, problem, size = _load(study, problem_id)
     if sum(held for _, held in list(_cache.values())) > _CACHED_CHARACTERS:
         _cache.clear()
-    _cache[revision] = problem, max(size, 2_000)
+    _cache[revision] = problem, max(size, 5_000)
     return problem
 
 

@@ -1,7 +1,10 @@
 """The judge: a verdict on how an answer uses Java APIs."""
 
 import os
+import threading
 from collections.abc import Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +14,9 @@ from repairlab.engine.judges.interface import Answer
 from repairlab.engine.judges.misuse.extraction import extract
 from repairlab.engine.judges.misuse.fragments import read_java
 from repairlab.engine.judges.misuse.matching import Use
-from repairlab.engine.judges.misuse.rules import Rule, load_rules
+from repairlab.engine.judges.misuse.rules import Rule, RuleBook, load_rules
 from repairlab.engine.judges.misuse.sequence import Call, Program
+from repairlab.engine.judges.misuse.workers import worker_pool
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Finding, Status, Verdict
@@ -28,13 +32,33 @@ _MOST_USES = 500
 class MisuseJudge:
     """Judges a misuse problem's answer on the problem's API, and any other Java on every rule. It runs nothing."""
 
-    batch_size = 500
+    batch_size = 200
 
     def __init__(self, rule_files: Sequence[Path | str] = ()) -> None:
         """The built-in rules, then the files that `REPAIRLAB_RULES` lists, then `rule_files`."""
         listed = [name for name in os.environ.get(RULES_VARIABLE, "").split(os.pathsep) if name]
         self._book = load_rules(list(dict.fromkeys(Path(name) for name in (*listed, *rule_files))))
         self.toolchain = self._book.version
+        self._pool: ProcessPoolExecutor | None = None
+        self._pool_lock = threading.Lock()
+
+    def judge(self, answers: Sequence[Answer]) -> list[Verdict]:
+        check = _Check(self._book)
+        if len(answers) >= self.batch_size:
+            with suppress(BrokenProcessPool, OSError):  # where processes are not to be had, it is only slower
+                with self._pool_lock:
+                    pool = self._pool = self._pool or worker_pool()
+                return pool.submit(check.judge, answers).result()
+        return check.judge(answers)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+class _Check:
+    def __init__(self, book: RuleBook) -> None:
+        self._book = book
 
     def judge(self, answers: Sequence[Answer]) -> list[Verdict]:
         verdicts = []
@@ -44,11 +68,10 @@ class MisuseJudge:
             except Exception as error:  # noqa: BLE001 - our fault on one answer must not cost the batch
                 verdict = Verdict(Status.JUDGE_ERROR, message=f"The misuse check failed: {error!r}")
             fingerprint = answer.problem.fingerprint
-            verdicts.append(replace(verdict, judge=JudgeKind.MISUSE, fingerprint=fingerprint, toolchain=self.toolchain))
+            verdicts.append(
+                replace(verdict, judge=JudgeKind.MISUSE, fingerprint=fingerprint, toolchain=self._book.version)
+            )
         return verdicts
-
-    def close(self) -> None:
-        """It holds nothing to release."""
 
     def _verdict(self, answer: Answer) -> Verdict:
         target = answer.problem.target if answer.problem.kind is JudgeKind.MISUSE else ""

@@ -1,3 +1,6 @@
+import multiprocessing
+from contextlib import closing
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -243,3 +246,13 @@ def test_verdicts_agree_with_the_model_labelled_sample(real_data):
     verdicts = MisuseJudge().judge([answers[row["model"], row["setting"], row["question_id"]] for row in labels])
     agreed = [v.status == row["verdict"].replace("ok", "accepted") for v, row in zip(verdicts, labels, strict=True)]
     assert sum(agreed) >= 0.93 * len(labels)
+
+
+def test_a_large_batch_is_checked_in_another_process_with_the_same_verdicts():
+    problem = Problem("q", kind=JudgeKind.MISUSE, target="Iterator.next")
+    few = [Answer(problem, Language.JAVA, code) for _, code in CASES["Iterator.next"]]
+    before = set(multiprocessing.active_children())
+    with closing(MisuseJudge()) as checker:
+        assert checker.judge(few * (checker.batch_size // len(few) + 2))[: 2 * len(few)] == checker.judge(few) * 2
+        assert set(multiprocessing.active_children()) > before
+    assert set(multiprocessing.active_children()) == before
