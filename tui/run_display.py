@@ -19,6 +19,7 @@ from repairlab.annotations.runs.plans import Outcome, Plan, carry_out, first_req
 from repairlab.engine.attempts import Ending
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.model.completions import estimate_tokens
+from repairlab.engine.phrases import counted
 from repairlab.engine.repair.pipeline import Stop, Tally
 from repairlab.engine.verdicts import Status
 from repairlab.tui.run_options import RunOptions
@@ -40,14 +41,15 @@ def run_plans(study: Study, plans: Sequence[Plan], options: RunOptions) -> None:
         for reason, count in plan.left_out.items():
             _say(f"{plan.title}: left out {count:,} {reason}.")
         if not (plan.steps or plan.unjudged):
-            _say(f"{plan.title}: nothing to ask; {_count(plan.stored, 'reply', 'replies')} stored already.")
+            _say(f"{plan.title}: nothing to ask; {counted(plan.stored, 'reply', 'replies')} stored already.")
         elif options.dry_run:
             _preview(plan)
         elif options.batch:
             counts, cannot_judge = write_batch(study, plan, options.batch, options.jobs)
             _say_waiting(cannot_judge)
             _say(
-                "\n".join(f"Wrote {_count(n, 'request')} to {path}." for path, n in counts.items()) or "Nothing to ask."
+                "\n".join(f"Wrote {counted(n, 'request')} to {path}." for path, n in counts.items())
+                or "Nothing to ask."
             )
         else:
             with _progress(plan.title) as show, _terminate_as_interrupt():
@@ -64,7 +66,7 @@ def run_plans(study: Study, plans: Sequence[Plan], options: RunOptions) -> None:
     if failures:
         _say("\n".join(failures[:_FAILURES_SHOWN]))
         raise RepairlabError(
-            f"{_count(len(failures), 'call')} got no reply, which is not counted against the model. {_CARRY_ON}"
+            f"{counted(len(failures), 'call')} got no reply, which is not counted against the model. {_CARRY_ON}"
         )
 
 
@@ -81,17 +83,13 @@ def _say_waiting(reason: str) -> None:
         _say(f"{reason} The replies are saved, and wait for `repairlab judge`.")
 
 
-def _count(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def _preview(plan: Plan) -> None:
     calls = tokens = 0
     for request in first_requests(plan):
         calls, tokens = calls + 1, tokens + estimate_tokens(request.messages)
         messages = "".join(f"--- {message.role}\n{message.content}\n" for message in request.messages)
         click.echo(_visible(f"=== {request.title}\n{messages}"))
-    work = f"{plan.title}: {_count(calls, 'call')} to {plan.settings.model}, with about {tokens:,} prompt tokens"
+    work = f"{plan.title}: {counted(calls, 'call')} to {plan.settings.model}, with about {tokens:,} prompt tokens"
     if plan.most_calls > calls:
         work += f"; up to {plan.most_calls:,} calls if every round fails"
     _say(f"{work}. {plan.stored:,} stored already, {len(plan.unjudged):,} to judge first. Nothing was sent.")
@@ -99,9 +97,9 @@ def _preview(plan: Plan) -> None:
 
 def _summarise(plan: Plan, outcome: Outcome) -> None:
     tally = outcome.tally
-    parts = [_count(tally.replies, "new reply", "new replies"), _count(tally.tokens, "token")]
+    parts = [counted(tally.replies, "new reply", "new replies"), counted(tally.tokens, "token")]
     parts += [f"{count:,} {ending}" for ending, count in tally.endings.items() if ending is not Ending.COMPLETE]
-    parts += [_count(outcome.retried, "retry", "retries")] if outcome.retried else []
+    parts += [counted(outcome.retried, "retry", "retries")] if outcome.retried else []
     parts += [f"{plan.stored:,} stored already"] if plan.stored else []
     _say(f"{plan.title}: {', '.join(parts)}.")
     if outcome.statuses:

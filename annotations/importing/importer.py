@@ -17,7 +17,7 @@ from repairlab.annotations.importing.files.sources import Source, find_sources
 from repairlab.annotations.importing.formats import detect
 from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Mention, Options, Step, stem
 from repairlab.annotations.importing.records import BadRecord, Record
-from repairlab.annotations.importing.summary import Summary, counted, listed
+from repairlab.annotations.importing.summary import Summary
 from repairlab.annotations.importing.writer import Writer
 from repairlab.annotations.store.labels import Label
 from repairlab.annotations.store.problems import Rank
@@ -25,6 +25,7 @@ from repairlab.annotations.store.state import in_bulk
 from repairlab.annotations.study import Study
 from repairlab.engine.attempts import Attempt, Run
 from repairlab.engine.errors import RepairlabError
+from repairlab.engine.phrases import counted, listed
 from repairlab.engine.problems import Problem
 from repairlab.engine.verdicts import Verdict
 

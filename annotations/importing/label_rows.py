@@ -9,11 +9,11 @@ from repairlab.annotations.importing.columns import columns_of, has_field, note_
 from repairlab.annotations.importing.interface import Context, Format, Item
 from repairlab.annotations.importing.records import Record
 from repairlab.annotations.importing.spellings import member_of
-from repairlab.annotations.importing.summary import listed
 from repairlab.annotations.labelling.codebook import Codebook, Scheme, Subject
 from repairlab.annotations.labelling.versions import keep_codebook
 from repairlab.annotations.store.labels import Label, Rater
 from repairlab.engine.languages import Language
+from repairlab.engine.phrases import listed
 
 _READ = (
     *("id", "subject", "attempt", "problem", "language", "run", "trial", "round", "arm", "scheme", "label"),

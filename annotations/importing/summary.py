@@ -3,7 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-_LISTED = 5
+from repairlab.engine.phrases import counted, listed
+
+_LISTED = 10
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Summary:
             formats.setdefault(format_name, []).append((name, records))
         lines = []
         for format_name, files in formats.items():
-            if len(files) > 2 * _LISTED:
+            if len(files) > _LISTED:
                 files = [(counted(len(files), "file"), sum(records for _, records in files))]
             lines += [f"{name}: {counted(records, 'record')} read as {format_name}." for name, records in files]
         lines.append(f"{'Would add' if dry_run else 'Added'}: {_amounts(self.added) or 'nothing'}.")
@@ -37,7 +39,7 @@ class Summary:
         if +self.already:
             lines.append(f"Already there: {_amounts(self.already)}.")
         if self.runs:
-            lines.append(f"{'Run' if len(self.runs) == 1 else 'Runs'}: {listed(sorted(self.runs), 2 * _LISTED)}.")
+            lines.append(f"{'Run' if len(self.runs) == 1 else 'Runs'}: {listed(sorted(self.runs), _LISTED)}.")
         if self.joined:
             lines.append(f"Joined up: {counted(self.joined, 'earlier attempt')} that had no problem.")
         if self.unmatched:
@@ -55,14 +57,6 @@ class Summary:
     def warnings(self) -> list[str]:
         notes = [note if count == 1 else f"{note} ({count:,} times)" for note, count in self.notes.items()]
         return [*(f"Skipped {reason}" for reason in self.skipped), *(f"Note: {note}" for note in notes)]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def listed(names: list[str], most: int = _LISTED) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def _amounts(counts: Counter[str]) -> str:

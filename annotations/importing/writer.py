@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 from repairlab.annotations.importing.records import BadRecord
-from repairlab.annotations.importing.summary import Summary, counted, listed
+from repairlab.annotations.importing.summary import Summary
 from repairlab.annotations.store import attempts, labels, problems, runs, verdicts
 from repairlab.annotations.store.codec import decode
 from repairlab.annotations.store.labels import Label
@@ -14,6 +14,7 @@ from repairlab.annotations.store.problems import Rank
 from repairlab.annotations.study import Study
 from repairlab.engine.attempts import Attempt, Run
 from repairlab.engine.ids import digest
+from repairlab.engine.phrases import counted, listed
 from repairlab.engine.problems import Problem
 from repairlab.engine.verdicts import Verdict
 

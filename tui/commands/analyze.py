@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from repairlab.annotations.store.selection import Filter, Shard
+from repairlab.engine.phrases import counted
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
 from repairlab.tui.commands.import_ import printable
@@ -83,7 +84,7 @@ def _show(summary: "Summary", languages: str, sought: str) -> None:
     if not total:
         click.echo(f"No {languages} solution is waiting to be scanned for {sought}. --again repeats a scan.")
         return
-    click.echo(f"Scanned {total:,} {'solution' if total == 1 else 'solutions'} for {sought}.")
+    click.echo(f"Scanned {counted(total, 'solution')} for {sought}.")
     for status in Status:
         if count := summary.statuses[status]:
             click.echo(f"  {'no findings' if status is Status.ACCEPTED else status:<14}{count:>8,}")

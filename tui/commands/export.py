@@ -9,6 +9,7 @@ from repairlab.annotations import Filter, Study
 from repairlab.annotations.exporting.columns import layouts
 from repairlab.annotations.exporting.writers import WRITERS
 from repairlab.annotations.output import replacing
+from repairlab.engine.phrases import counted
 from repairlab.engine.verdicts import Status
 from repairlab.tui.filter_options import filter_options
 from repairlab.tui.options import study_argument
@@ -94,7 +95,7 @@ def command(
         elif table == "code":
             from repairlab.annotations.exporting.code import write_code
 
-            _say(f"Wrote {write_code(scope, folder):,} files to {folder}.")
+            _say(f"Wrote {counted(write_code(scope, folder), 'file')} to {folder}.")
         else:
             from repairlab.annotations.exporting.tables import table_rows
 

@@ -9,6 +9,7 @@ import click
 
 from repairlab.annotations.store.selection import Filter, Shard
 from repairlab.engine.languages import Language
+from repairlab.engine.phrases import counted
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
 from repairlab.tui.confinement import unconfined_option
@@ -77,7 +78,7 @@ def show_summary(summary: "Summary") -> None:
         click.echo("Nothing to judge: no attempt is waiting for a verdict.")
         return
     reused = f", {summary.reused:,} of them by the verdict on identical code" if summary.reused else ""
-    click.echo(f"Judged {total:,} {'attempt' if total == 1 else 'attempts'}{reused}.")
+    click.echo(f"Judged {counted(total, 'attempt')}{reused}.")
     for status in Status:
         if count := summary.statuses[status]:
             thin = status is Status.ACCEPTED and summary.examples_only

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from repairlab.engine.phrases import counted
 from repairlab.tui.options import study_argument
 
 
@@ -37,6 +38,6 @@ def command(study_path: Path, top: int, no_listed: bool) -> None:
         added = add_pairs(study, pairs)
     listed = sum(pair.source is PairSource.LISTED for pair in pairs)
     click.echo(
-        f"Proposed {len(pairs):,} {'pair' if len(pairs) == 1 else 'pairs'}: {listed:,} listed and "
+        f"Proposed {counted(len(pairs), 'pair')}: {listed:,} listed and "
         f"{len(pairs) - listed:,} by text. New to the study: {added:,}."
     )

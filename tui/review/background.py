@@ -8,6 +8,7 @@ from repairlab.annotations import Study
 from repairlab.annotations.review.items import Item
 from repairlab.annotations.review.jobs import Job, Jobs
 from repairlab.engine.errors import RepairlabError
+from repairlab.engine.phrases import counted
 from repairlab.tui.review.verdicts import headline, status_badge
 from repairlab.tui.widgets.dialogs import Option, Picker
 from repairlab.tui.widgets.text import Paragraph, Span
@@ -86,7 +87,7 @@ class Background:
                 Option("Stay", lambda: None),
                 Option("Quit, and drop the replies that have not arrived", screen.app.exit),
             ]
-            screen.open(Picker(f"Still at work on {count:,} {'item' if count == 1 else 'items'}", options))
+            screen.open(Picker(f"Still at work on {counted(count, 'item')}", options))
         else:
             screen.app.exit()
 

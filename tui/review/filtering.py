@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from repairlab.annotations.review.queue import DONE, OPEN, Term
+from repairlab.engine.phrases import counted
 from repairlab.tui.widgets.dialogs import Option, Picker
 from repairlab.tui.widgets.text import Paragraph
 
@@ -89,4 +90,4 @@ class Filtering:
     def _apply(self, terms: Iterable[Term]) -> None:
         self._screen.select(terms, self._among)
         count = len(self._queue.ids)
-        self._screen.say(f" {count:,} {'item' if count == 1 else 'items'}: {self.summary() or 'no filter'}.")
+        self._screen.say(f" {counted(count, 'item')}: {self.summary() or 'no filter'}.")

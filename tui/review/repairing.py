@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from repairlab.annotations.review.jobs import Job
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.model.settings import ModelSettings, models_path, named_models
+from repairlab.engine.phrases import counted
 from repairlab.engine.verdicts import Status
 from repairlab.tui.preferences import remember
 from repairlab.tui.review import wording
@@ -105,7 +106,9 @@ class Repairing:
                 f"Rounds in the background need a model. Choose one with {screen.key_for('choose_model')}."
             )
         else:
-            start = Option(f"Ask {model.name} for {len(items):,} rounds", partial(self._start_batch, items, model))
+            start = Option(
+                f"Ask {model.name} for {counted(len(items), 'round')}", partial(self._start_batch, items, model)
+            )
             screen.open(Picker("One more round for each marked item", [start, Option("Not now", lambda: None)]))
 
     def _start_batch(self, items: list[str], model: ModelSettings) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from repairlab.annotations.store.verdicts import Standing
 from repairlab.engine.analysis.diffs import first_difference
+from repairlab.engine.phrases import counted
 from repairlab.engine.problems import Problem, Shape
 from repairlab.engine.verdicts import Status, TestResult, Verdict
 from repairlab.tui.widgets.text import Paragraph, Span, overlay, visible
@@ -43,7 +44,7 @@ def headline(verdict: Verdict) -> list[Span]:
     text, role = status_badge(verdict.status)
     parts = [(f"{text} on examples only", "bold warn") if verdict.examples_only else (text, f"bold {role}")]
     if verdict.total and verdict.passed is not None:
-        parts.append((f" · {verdict.passed} of {verdict.total} {'test' if verdict.total == 1 else 'tests'} pass", ""))
+        parts.append((f" · {verdict.passed:,} of {counted(verdict.total, 'test')} pass", ""))
     return parts
 
 

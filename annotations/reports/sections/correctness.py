@@ -10,6 +10,7 @@ from repairlab.annotations.reports.sections import against_humans, comparisons
 from repairlab.annotations.reports.statistics import Denominator, mean, rate
 from repairlab.annotations.reports.tables import Cell, Chart, Figure, Missing, Table, Unit
 from repairlab.annotations.store.runs import get_cutoff
+from repairlab.engine.phrases import counted
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
 
@@ -137,7 +138,7 @@ def _languages_solving(facts: Facts, judged: Sequence[Fact], left_out: dict[str,
         "languages_solving",
         "Problems by how many languages solve them, in the first trial",
         ("run", "period"),
-        [f"{count} language{'s' * (count != 1)}" for count in range(most + 1)],
+        [counted(count, "language") for count in range(most + 1)],
         rows,
         facts.basis(judged),
         {**left_out, "problems without a verdict in every language": incomplete},
