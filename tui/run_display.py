@@ -1,7 +1,6 @@
 """Carrying out the plans of `generate` and `repair`, and telling the user how it goes."""
 
 import datetime
-import re
 import signal
 import threading
 import time
@@ -22,12 +21,12 @@ from repairlab.engine.model.completions import estimate_tokens
 from repairlab.engine.phrases import counted
 from repairlab.engine.repair.pipeline import Stop, Tally
 from repairlab.engine.verdicts import Status
+from repairlab.tui.printing import printable_lines
 from repairlab.tui.run_options import RunOptions
 
 _CARRY_ON = "Every reply so far is saved, and the same command carries on."
 _LOG_SECONDS = 30
 _FAILURES_SHOWN = 5
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def run_plans(study: Study, plans: Sequence[Plan], options: RunOptions) -> None:
@@ -70,12 +69,8 @@ def run_plans(study: Study, plans: Sequence[Plan], options: RunOptions) -> None:
         )
 
 
-def _visible(text: str) -> str:
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
 def _say(text: str) -> None:
-    click.echo(_visible(text), err=True)
+    click.echo(printable_lines(text), err=True)
 
 
 def _say_waiting(reason: str) -> None:
@@ -88,7 +83,7 @@ def _preview(plan: Plan) -> None:
     for request in first_requests(plan):
         calls, tokens = calls + 1, tokens + estimate_tokens(request.messages)
         messages = "".join(f"--- {message.role}\n{message.content}\n" for message in request.messages)
-        click.echo(_visible(f"=== {request.title}\n{messages}"))
+        click.echo(printable_lines(f"=== {request.title}\n{messages}"))
     work = f"{plan.title}: {counted(calls, 'call')} to {plan.settings.model}, with about {tokens:,} prompt tokens"
     if plan.most_calls > calls:
         work += f"; up to {plan.most_calls:,} calls if every round fails"
@@ -129,7 +124,7 @@ def _progress(title: str) -> Iterator[Callable[[Tally], None]]:
     logged = time.monotonic()
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[state]}"))
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        task = progress.add_task(_visible(title), total=None, state="")
+        task = progress.add_task(printable_lines(title), total=None, state="")
 
         def show(tally: Tally) -> None:
             nonlocal logged

@@ -10,10 +10,10 @@ from repairlab.annotations.store.selection import Filter, Shard
 from repairlab.engine.phrases import counted
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
-from repairlab.tui.commands.import_ import printable
 from repairlab.tui.commands.judge import jobs_option
 from repairlab.tui.confinement import unconfined_option
 from repairlab.tui.options import shard_option, study_argument
+from repairlab.tui.printing import printable, reasons
 from repairlab.tui.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -73,9 +73,8 @@ def command(
             _show(summary, *_SCANS[kind])
             errors += summary.errors
     if errors:
-        reasons = "".join(f"\n  {times:,} × {printable(message)}" for message, times in errors.most_common(5))
         raise click.ClickException(
-            f"{errors.total():,} could not be scanned; `repairlab analyze` tries them again.{reasons}"
+            f"{errors.total():,} could not be scanned; `repairlab analyze` tries them again.{reasons(errors, 5)}"
         )
 
 

@@ -8,7 +8,7 @@ from click.core import ParameterSource
 
 from repairlab.annotations.labelling.assignments import HIDDEN_BY_DEFAULT, Hidden, Terms
 from repairlab.tui.options import study_argument
-from repairlab.tui.tables import echo_table
+from repairlab.tui.printing import echo_table
 
 if TYPE_CHECKING:
     from repairlab.annotations.labelling.assigning import Assigned

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from repairlab.tui.options import study_argument
-from repairlab.tui.tables import echo_table
+from repairlab.tui.printing import echo_table
 
 
 @click.command("codebook")

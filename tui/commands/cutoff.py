@@ -7,7 +7,7 @@ import click
 
 from repairlab.engine.cutoffs import Cutoff
 from repairlab.tui.options import study_argument
-from repairlab.tui.tables import echo_table
+from repairlab.tui.printing import echo_table
 
 
 @click.command("cutoff")

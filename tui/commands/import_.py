@@ -7,6 +7,7 @@ import click
 
 from repairlab.engine.languages import Language
 from repairlab.tui.options import LANGUAGE, study_argument
+from repairlab.tui.printing import printable
 
 
 def _columns(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
@@ -24,11 +25,6 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
     except (LookupError, UnicodeError):
         raise click.BadParameter(f"{name!r} is not a text encoding; try utf-8, cp1252 or gb18030") from None
     return codecs.lookup(name).name
-
-
-def printable(line: str) -> str:
-    """Names and values come from the files, and must not drive the terminal."""
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in line)
 
 
 @click.command("import")

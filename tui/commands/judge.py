@@ -14,6 +14,7 @@ from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
 from repairlab.tui.confinement import unconfined_option
 from repairlab.tui.options import shard_option, study_argument
+from repairlab.tui.printing import reasons
 from repairlab.tui.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -95,10 +96,9 @@ def show_summary(summary: "Summary") -> None:
 
 def fail_on_errors(summary: "Summary") -> None:
     if count := summary.statuses[Status.JUDGE_ERROR]:
-        reasons = "".join(f"\n  {times:,} × {message}" for message, times in summary.errors.most_common())
         raise click.ClickException(
             f"{count:,} could not be judged. `repairlab doctor` tests this machine; "
-            f"`repairlab judge` tries them again.{reasons}"
+            f"`repairlab judge` tries them again.{reasons(summary.errors)}"
         )
 
 

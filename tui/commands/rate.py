@@ -6,6 +6,7 @@ import click
 
 from repairlab.tui.model_options import model_options
 from repairlab.tui.options import study_argument
+from repairlab.tui.printing import reasons
 from repairlab.tui.progress import progress_bar
 
 
@@ -50,5 +51,6 @@ def command(
             ratings = rate(study, settings, questions, progress)
     click.echo(f"Model-labelled {ratings.labelled:,} of {len(questions):,}, as {rater_name(settings)}.")
     if ratings.failures:
-        reasons = "".join(f"\n  {times:,} × {reason}" for reason, times in ratings.failures.most_common(5))
-        raise click.ClickException(f"The others have no label. The same command asks for them again.{reasons}")
+        raise click.ClickException(
+            f"The others have no label. The same command asks for them again.{reasons(ratings.failures, 5)}"
+        )

@@ -10,7 +10,7 @@ from repairlab.annotations.store.selection import Filter
 from repairlab.engine.verdicts import Status
 from repairlab.tui.filter_options import filter_options
 from repairlab.tui.options import study_argument
-from repairlab.tui.tables import echo_table
+from repairlab.tui.printing import echo_table
 
 
 def _stratifiers(ctx: click.Context, param: click.Parameter, texts: tuple[str, ...]) -> tuple[Stratifier, ...]:

@@ -8,7 +8,7 @@ import click
 
 from repairlab.engine.cutoffs import Period
 from repairlab.tui.options import study_argument
-from repairlab.tui.tables import echo_table
+from repairlab.tui.printing import echo_table
 
 if TYPE_CHECKING:
     from repairlab.annotations.labelling.status import StudyStatus

@@ -11,6 +11,7 @@ from repairlab.tui.commands.judge import fail_on_errors, jobs_option, show_summa
 from repairlab.tui.confinement import unconfined_option
 from repairlab.tui.model_options import model_options
 from repairlab.tui.options import study_argument
+from repairlab.tui.printing import printable
 from repairlab.tui.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -138,6 +139,4 @@ def _judge_again(study: "Study", problems: set[str], jobs: int | None) -> None:
 
 
 def _one_line(text: str, room: int = _WIDTH) -> str:
-    """Generated text must not reach the terminal as control codes."""
-    shown = "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text[:room])
-    return shown + ("…" if len(text) > room else "")
+    return printable(text[:room]) + ("…" if len(text) > room else "")
