@@ -10,9 +10,9 @@ from typing import Any
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.node_kinds import argument_rows, kind_of
 from repairlab.engine.problems import Parameter, Shape, Signature
+from repairlab.engine.value_types import fits
 
 _JSON_WORDS = {"true": True, "false": False, "null": None}
-_BITS = {"int": 31, "long": 63, "TreeNodeValue": 31}
 
 
 def read_input(signature: Signature, text: str) -> Any:
@@ -47,7 +47,8 @@ def check_types(signature: Signature, given: Any) -> None:
     for name, parameters, arguments in calls:
         _check_count(name, parameters, arguments)
         for parameter, value in zip(parameters, arguments, strict=False):
-            if not _fits(value, parameter.type):
+            # As a result a TreeNodeValue may be null; as an argument it must name a node.
+            if not fits(value, "int" if parameter.type == "TreeNodeValue" else parameter.type):
                 raise ValueError(f"{parameter.name} is not of type {parameter.type}")
 
 
@@ -115,33 +116,3 @@ def _check_count(name: str, parameters: Sequence[Parameter], given: Any) -> None
         raise ValueError("it is not an array of arguments")
     if parameters and len(given) != len(parameters):
         raise ValueError(f"{name} takes {len(parameters)} and it has {len(given)} arguments")
-
-
-def _fits(value: Any, kind: str) -> bool:
-    if kind.endswith("[]") or kind.startswith("list<"):
-        inner = kind[:-2] if kind.endswith("[]") else kind[5:-1]
-        return isinstance(value, list) and all(_fits(item, inner) for item in value)
-    if kind in _BITS:
-        return type(value) is int and -(2 ** _BITS[kind]) <= value < 2 ** _BITS[kind]
-    match kind:
-        case "double":
-            return type(value) in (int, float)
-        case "bool":
-            return isinstance(value, bool)
-        case "string" | "char":
-            return isinstance(value, str) and (kind == "string" or len(value) == 1)
-        case "ListNode":
-            return _fits(value, "int[]")
-        case "TreeNode":
-            return isinstance(value, list) and _is_tree(value)
-    return True
-
-
-def _is_tree(values: list[Any]) -> bool:
-    """Whether every value, level by level, has a parent to hang from."""
-    places = 1
-    for value in values:
-        if value is not None and (places < 1 or not _fits(value, "int")):
-            return False
-        places += -1 if value is None else 1
-    return True
