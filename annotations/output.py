@@ -19,7 +19,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         return
     if not path.parent.is_dir():
         raise RepairlabError(f"The folder {path.parent} does not exist. Create it, or choose another path.")
-    if path.exists() and _is_database(path):
+    if is_database(path):
         raise RepairlabError(f"{path} is a database, perhaps a study, so it was not overwritten. Choose another path.")
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{unique_id()}")
@@ -48,6 +48,8 @@ def new_folder(path: Path) -> Iterator[Path]:
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _is_database(path: Path) -> bool:
+def is_database(path: Path) -> bool:
+    if not path.is_file():
+        return False
     with path.open("rb") as stream:
         return stream.read(16) == b"SQLite format 3\0"

@@ -19,6 +19,7 @@ from repairlab.annotations.importing.interface import Chain, Context, Format, It
 from repairlab.annotations.importing.records import BadRecord, Record
 from repairlab.annotations.importing.summary import Summary
 from repairlab.annotations.importing.writer import Writer
+from repairlab.annotations.output import is_database
 from repairlab.annotations.store.labels import Label
 from repairlab.annotations.store.problems import Rank
 from repairlab.annotations.store.state import in_bulk
@@ -39,7 +40,7 @@ class _DryRun(Exception):
 
 def import_into(path: Path, files: Iterable[Path], options: Options, progress: Progress | None = None) -> Summary:
     """Import into the study at `path`, which is only made if the import succeeds."""
-    if stem(path) != path.name and not _is_database(path):
+    if stem(path) != path.name and not is_database(path):
         raise RepairlabError(
             f"{path} is named like a data file, but the study comes first, as in `repairlab import study.db {path}`."
         )
@@ -53,13 +54,6 @@ def import_into(path: Path, files: Iterable[Path], options: Options, progress: P
         if not options.dry_run:
             _publish(draft, path)
     return summary
-
-
-def _is_database(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(15) == b"SQLite format 3"
 
 
 def _publish(draft: Path, path: Path) -> None:
