@@ -1,12 +1,18 @@
 """Arguments and options that several commands share."""
 
+import math
+import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
 from repairlab.annotations.store.selection import Shard
 from repairlab.engine.languages import Language
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 class LanguageType(click.ParamType[Language]):
@@ -39,4 +45,47 @@ class ShardType(click.ParamType[Shard]):
 
 shard_option = click.option(
     "--shard", type=ShardType(), help="Do only part I of N (from 1), split by problem. `merge` joins the copies."
+)
+
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Answers to judge at once.  [default: one for each core]"
+)
+
+
+def model_options(command: Command) -> Command:
+    command = click.option(
+        "--base-url", metavar="URL", help="An OpenAI-compatible server.  [default: $OPENAI_BASE_URL, or OpenAI's]"
+    )(command)
+    return click.option("--model", metavar="NAME", help="A name in the models file, or a model's id.")(command)
+
+
+def _finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise click.BadParameter(f"{value} is not a usable number")
+    return value
+
+
+temperature_option = click.option(
+    "--temperature",
+    type=click.FloatRange(0),
+    callback=_finite,
+    metavar="T",
+    help="The sampling temperature.  [default: the models file's, or the server's]",
+)
+
+
+def _opt_out(_context: click.Context, _parameter: click.Parameter, given: bool) -> None:
+    if given:
+        from repairlab.engine.sandbox.confinement import OPT_OUT
+
+        os.environ[OPT_OUT] = "1"
+
+
+unconfined_option = click.option(
+    "--unconfined",
+    is_flag=True,
+    expose_value=False,
+    callback=_opt_out,
+    help="Where generated code cannot be confined, run it anyway, with your own rights. "
+    "REPAIRLAB_UNCONFINED=1 does the same.",
 )

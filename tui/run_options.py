@@ -1,6 +1,5 @@
 """The options that `generate` and `repair` share."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,9 +9,15 @@ import click
 
 from repairlab.annotations.store.selection import Shard
 from repairlab.engine.languages import Language
-from repairlab.tui.confinement import unconfined_option
-from repairlab.tui.model_options import Command, model_options
-from repairlab.tui.options import LANGUAGE, shard_option
+from repairlab.tui.options import (
+    LANGUAGE,
+    Command,
+    jobs_option,
+    model_options,
+    shard_option,
+    temperature_option,
+    unconfined_option,
+)
 
 if TYPE_CHECKING:
     from repairlab.annotations.runs.scope import Scope
@@ -71,12 +76,6 @@ def named(context: click.Context, parameter: click.Parameter, value: str | None)
     return value and value.strip()
 
 
-def _finite(context: click.Context, parameter: click.Parameter, value: float | None) -> float | None:
-    if value is not None and not math.isfinite(value):
-        raise click.BadParameter(f"{value} is not a usable number")
-    return value
-
-
 def _copy_templates(context: click.Context, parameter: click.Parameter, folder: Path | None) -> None:
     if folder and not context.resilient_parsing:
         from repairlab.engine.prompts.rendering import copy_templates
@@ -94,13 +93,7 @@ def run_options(languages_help: str) -> Callable[[Command], Command]:
     """Adds an argument for each field of `RunOptions`."""
     options: list[Callable[[Any], Any]] = [
         model_options,
-        click.option(
-            "--temperature",
-            type=click.FloatRange(0),
-            callback=_finite,
-            metavar="T",
-            help="The sampling temperature. Without one, the server chooses.",
-        ),
+        temperature_option,
         _count("--max-tokens", "The longest reply."),
         _count("--context-tokens", "The model's context, for servers that cut a long prompt without saying so."),
         click.option(
@@ -127,7 +120,7 @@ def run_options(languages_help: str) -> Callable[[Command], Command]:
         _count("--requests-per-minute", "Send no more requests than this."),
         _count("--tokens-per-minute", "Use no more tokens than this."),
         _count("--token-budget", "Stop once this command has used this many tokens."),
-        _count("--jobs", "Answers to judge at once.  [default: one for each core]"),
+        jobs_option,
         unconfined_option,
         click.option(
             "--batch",

@@ -10,9 +10,7 @@ from repairlab.annotations.store.selection import Filter, Shard
 from repairlab.engine.phrases import counted
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
-from repairlab.tui.commands.judge import jobs_option
-from repairlab.tui.confinement import unconfined_option
-from repairlab.tui.options import shard_option, study_argument
+from repairlab.tui.options import jobs_option, shard_option, study_argument, unconfined_option
 from repairlab.tui.printing import printable, reasons
 from repairlab.tui.progress import progress_bar
 

@@ -4,8 +4,7 @@ from pathlib import Path
 import click
 
 from repairlab.annotations import Study
-from repairlab.tui.confinement import unconfined_option
-from repairlab.tui.model_options import model_options
+from repairlab.tui.options import model_options, unconfined_option
 
 
 @click.command("demo")

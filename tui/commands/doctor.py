@@ -2,7 +2,7 @@
 
 import click
 
-from repairlab.tui.confinement import unconfined_option
+from repairlab.tui.options import unconfined_option
 
 
 @click.command("doctor")

@@ -12,17 +12,12 @@ from repairlab.engine.languages import Language
 from repairlab.engine.phrases import counted
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
-from repairlab.tui.confinement import unconfined_option
-from repairlab.tui.options import shard_option, study_argument
+from repairlab.tui.options import jobs_option, shard_option, study_argument, unconfined_option
 from repairlab.tui.printing import reasons
 from repairlab.tui.progress import progress_bar
 
 if TYPE_CHECKING:
     from repairlab.annotations.judging import Summary
-
-jobs_option = click.option(
-    "--jobs", "-j", type=click.IntRange(1), metavar="N", help="Answers to judge at once.  [default: one for each core]"
-)
 
 
 @click.command("judge")

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from repairlab.tui.model_options import model_options
-from repairlab.tui.options import study_argument
+from repairlab.tui.options import model_options, study_argument, temperature_option
 from repairlab.tui.printing import reasons
 from repairlab.tui.progress import progress_bar
 
@@ -15,7 +14,7 @@ from repairlab.tui.progress import progress_bar
 @model_options
 @click.option("--set", "set_name", metavar="NAME", help="Rate this set.  [default: all failed first answers]")
 @click.option("--scheme", "schemes", metavar="NAME", multiple=True, help="Only this scheme. May be repeated.")
-@click.option("--temperature", type=click.FloatRange(0), help="Sent with each request.  [default: the model's]")
+@temperature_option
 @click.option("--dry-run", is_flag=True, help="Print the first prompt and the number of calls, and call no model.")
 def command(
     study_path: Path,

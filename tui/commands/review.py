@@ -5,9 +5,7 @@ from pathlib import Path
 
 import click
 
-from repairlab.tui.confinement import unconfined_option
-from repairlab.tui.model_options import model_options
-from repairlab.tui.options import study_argument
+from repairlab.tui.options import model_options, study_argument, unconfined_option
 
 
 @click.command("review")

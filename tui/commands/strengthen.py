@@ -7,10 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from repairlab.engine.errors import CannotJudge
-from repairlab.tui.commands.judge import fail_on_errors, jobs_option, show_summary
-from repairlab.tui.confinement import unconfined_option
-from repairlab.tui.model_options import model_options
-from repairlab.tui.options import study_argument
+from repairlab.tui.commands.judge import fail_on_errors, show_summary
+from repairlab.tui.options import jobs_option, model_options, study_argument, unconfined_option
 from repairlab.tui.printing import printable
 from repairlab.tui.progress import progress_bar
 
