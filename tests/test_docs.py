@@ -24,6 +24,12 @@ def test_the_command_reference_is_current():
     assert (ROOT / "docs/commands.md").read_text() == reference(), "run `make docs`"
 
 
+def test_no_commands_summary_is_cut_off_at_80_columns():
+    listing = click.Context(main, terminal_width=78).get_help().partition("Commands:\n")[2].splitlines()
+    assert len(listing) == len(main.list_commands(click.Context(main)))
+    assert [line for line in listing if line.endswith("...")] == []
+
+
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
 

@@ -99,11 +99,13 @@ def run_options(languages_help: str) -> Callable[[Command], Command]:
         click.option(
             "--templates",
             "templates_folder",
+            metavar="FOLDER",
             type=click.Path(exists=True, file_okay=False, path_type=Path),
             help="A folder of prompt templates to use in place of the built-in ones.",
         ),
         click.option(
             "--copy-templates",
+            metavar="FOLDER",
             type=click.Path(file_okay=False, path_type=Path),
             is_eager=True,
             expose_value=False,
@@ -112,7 +114,11 @@ def run_options(languages_help: str) -> Callable[[Command], Command]:
         ),
         click.option("--language", "languages", type=LANGUAGE, multiple=True, help=languages_help),
         click.option(
-            "--problem", "problems", metavar="ID", multiple=True, help="Only this problem. Takes * and ?; repeatable."
+            "--problem",
+            "problems",
+            metavar="ID",
+            multiple=True,
+            help="Only this problem. Takes * and ?. May be repeated.",
         ),
         click.option("--set", "set_name", metavar="NAME", help="Only this set from `sample`."),
         shard_option,

@@ -47,10 +47,11 @@ def command(
     jobs: int | None,
     shard: Shard | None,
 ) -> None:
-    """Scan C, C++ and Java solutions for CWE-787, 416, 476, 190 and 119.
+    """Scan C, C++ and Java solutions for security weaknesses.
 
-    The code is compiled and scanned, never run. Findings are added beside the verdict of the tests, which stays as it
-    is. It is safe to interrupt: the next run carries on. Exits with 1 if any solution could not be scanned.
+    The code is compiled and scanned for CWE-787, 416, 476, 190 and 119, never run. Findings are added beside the
+    verdict of the tests, which stays as it is. It is safe to interrupt: the same command carries on. Exits with 1 if
+    any solution could not be scanned.
 
     Completions of security scenarios are scanned by `judge`.
     """

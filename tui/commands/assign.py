@@ -39,7 +39,9 @@ def _share(ctx: click.Context, param: click.Parameter, text: str | None) -> floa
     callback=_share,
     help="The share of items that go to more than one person.  [default: 100%, and 0% for hints]",
 )
-@click.option("--per-item", type=click.IntRange(2), default=2, show_default=True, help="People for each shared item.")
+@click.option(
+    "--per-item", metavar="N", type=click.IntRange(2), default=2, show_default=True, help="People for each shared item."
+)
 @click.option("--scheme", "schemes", metavar="NAME", multiple=True, help="Ask only for this scheme. May be repeated.")
 @click.option(
     "--hints", type=click.IntRange(1), metavar="ROUNDS", help="Ask for this many rounds of hints, not labels."
@@ -47,11 +49,14 @@ def _share(ctx: click.Context, param: click.Parameter, text: str | None) -> floa
 @click.option("--pilot", is_flag=True, help="Keep these items out of the final figures.")
 @click.option("--show", type=_PART, multiple=True, help="Do not hide this. By default only the reference is shown.")
 @click.option("--hide", type=_PART, multiple=True, help="Hide this too.")
-@click.option("--seed", type=int, default=0, show_default=True, help="For who gets what, and in which order.")
+@click.option(
+    "--seed", metavar="N", type=int, default=0, show_default=True, help="For who gets what, and in which order."
+)
 @click.option("--replace", "again", is_flag=True, help="Deal an assigned set again. People keep what they labelled.")
 @click.option(
     "--hand-out",
     "folder",
+    metavar="FOLDER",
     type=click.Path(file_okay=False, path_type=Path),
     help="Write each annotator's own study file in this folder. Without --to, for those who already have the set.",
 )
@@ -72,10 +77,11 @@ def command(
     again: bool,
     folder: Path | None,
 ) -> None:
-    """Give a set from `sample` to annotators, each with a queue in an order of their own.
+    """Give a set from `sample` to annotators.
 
-    Until an item is labelled, it hides the model, the period, later rounds and other people's work. A hand-out holds
-    all that is assigned to one person and nothing that is hidden from them; `merge` brings their work back.
+    Each gets a queue in an order of their own. Until an item is labelled, it hides the model, the period, later rounds
+    and other people's work. A hand-out holds all that is assigned to one person and nothing that is hidden from them;
+    `merge` brings their work back.
 
     \b
     repairlab assign study.db main --to ana --to ben --hand-out out/

@@ -15,7 +15,9 @@ from repairlab.tui.printing import echo_table
 @click.option("--show", "version", metavar="VERSION", help="Print this version, not the one in use.")
 @click.option("--requeue", is_flag=True, help="Send labels made under changed definitions back to their annotators.")
 def command(study_path: Path, file: Path | None, history: bool, version: str | None, requeue: bool) -> None:
-    """Print the study's codebook as TOML, or replace it with FILE. Earlier versions are kept.
+    """Print the study's codebook as TOML, or replace it with FILE.
+
+    Earlier versions are kept.
 
     \b
     repairlab codebook study.db > codebook.toml

@@ -16,14 +16,16 @@ from repairlab.tui.printing import echo_table
 @click.option("--run", metavar="NAME", help="Set this run's cutoff, not the study's.")
 @click.option(
     "--number",
+    metavar="N",
     type=click.IntRange(1),
     help="The first LeetCode number that counts as after, for problems with no date.  [default: estimated]",
 )
 @click.option("--reset", is_flag=True, help="Go back to the study's cutoff for a run, or to 2022-01-01 for the study.")
 def command(study_path: Path, date: datetime.datetime | None, run: str | None, number: int | None, reset: bool) -> None:
-    """Show the training cutoffs, or set one to the first day that counts as after.
+    """Show the training cutoffs, or set one.
 
-    A problem falls by its date, or else by its LeetCode number. With neither, its period is unknown.
+    The date is the first day that counts as after. A problem falls by its date, or else by its LeetCode number. With
+    neither, its period is unknown.
     """
     from repairlab.annotations import Study
     from repairlab.annotations.labelling.hand_outs import refuse_hand_out

@@ -8,7 +8,7 @@ from repairlab.tui.options import unconfined_option
 @click.command("doctor")
 @unconfined_option
 def command() -> None:
-    """Test the confinement and each language's toolchain, and say what to install.
+    """Test the confinement and toolchains, and say what to install.
 
     Exits with 1 if no code can be judged here. A missing compiler only stops its own language from being judged.
     """

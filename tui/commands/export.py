@@ -23,7 +23,7 @@ _TABLES = "\n".join(
 
 @click.command(
     "export",
-    help=f"""Write a tidy table, the code as files, or a replication package.
+    help=f"""Write a tidy table, code files or a replication package.
 
 \b
 TABLE is one of:
@@ -38,9 +38,9 @@ TABLE is one of:
     "--format",
     "format_name",
     type=click.Choice(list(WRITERS), case_sensitive=False),
-    help="Default: by the output's extension, otherwise jsonl.",
+    help="[default: by the output's extension, otherwise jsonl]",
 )
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="File or folder. Default: standard output.")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="A file or folder.  [default: standard output]")
 @filter_options
 @click.option(
     "--status",

@@ -22,7 +22,7 @@ from repairlab.tui.run_options import RunOptions, named, run_options
     show_default=True,
     help="For API questions: show no worked example, one about another API, or one about the same API.",
 )
-@run_options("Ask in this language; repeatable.  [default: Python, or the problem's own]")
+@run_options("Ask in this language. May be repeated.  [default: Python, or the problem's own]")
 def command(study_path: Path, run: str, trials: int, setting: str, **shared: Any) -> None:
     """Ask a model for first answers, and judge them.
 

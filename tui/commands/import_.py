@@ -30,7 +30,7 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
 @click.command("import")
 @study_argument
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True))
-@click.option("--run", default="", metavar="NAME", help="The attempts' run. Default: the file's own, or its name.")
+@click.option("--run", default="", metavar="NAME", help="The attempts' run.  [default: the file's own, or its name]")
 @click.option("--arm", default="", metavar="NAME", help="The arm of the rounds after the first answer.")
 @click.option("--model", default="", metavar="NAME", help="The model that wrote the attempts.")
 @click.option("--language", type=LANGUAGE, help="The code's language, where the file does not say.")
@@ -43,7 +43,7 @@ def _encoding(ctx: click.Context, param: click.Parameter, name: str | None) -> s
     help="Read a field from this column, as in code=answer; FIELD= leaves it unread. May be repeated.",
 )
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"], case_sensitive=False), help="How to read 03/04/2021.")
-@click.option("--encoding", metavar="NAME", callback=_encoding, help="The text encoding. Default: detected.")
+@click.option("--encoding", metavar="NAME", callback=_encoding, help="The text encoding.  [default: detected]")
 @click.option("--skip-bad", is_flag=True, help="Go on past bad records, and list them.")
 @click.option("--dry-run", is_flag=True, help="Say what would be imported, and save nothing.")
 def command(

@@ -43,9 +43,9 @@ def command(
     references: bool,
     rules: tuple[Path, ...],
 ) -> None:
-    """Judge the attempts that have no verdict on their problem's current tests.
+    """Judge the attempts that have no verdict on the current tests.
 
-    Code runs confined, on all cores. It is safe to interrupt: the next run carries on. Exits with 1 if any attempt
+    Code runs confined, on all cores. It is safe to interrupt: the same command carries on. Exits with 1 if any attempt
     could not be judged, as when a compiler is missing.
     """
     from repairlab.annotations import Study

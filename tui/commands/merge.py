@@ -12,9 +12,10 @@ from repairlab.tui.printing import echo_table
 @study_argument
 @click.argument("copies", metavar="COPY...", nargs=-1, required=True, type=click.Path(path_type=Path))
 def command(study_path: Path, copies: tuple[Path, ...]) -> None:
-    """Bring labels, hints, rounds and verdicts from hand-outs and other copies into STUDY.
+    """Bring the work in hand-outs and other copies into STUDY.
 
-    Nothing is overwritten, so copies can be merged in any order and any number of times. STUDY is created if need be.
+    Labels, hints, rounds and verdicts are added. Nothing is overwritten, so copies can be merged in any order and any
+    number of times. STUDY is created if need be.
     """
     from repairlab.annotations import RepairlabError, Study
     from repairlab.annotations.labelling.requeueing import outdated_labels

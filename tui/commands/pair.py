@@ -22,10 +22,10 @@ from repairlab.tui.options import study_argument
     "--no-listed", is_flag=True, help="Ignore the problems' lists of similar problems: use text and tags alone."
 )
 def command(study_path: Path, top: int, no_listed: bool) -> None:
-    """Propose pairs of problems across the cutoff, where the later one may reword the earlier.
+    """Pair later problems with earlier ones that they may reword.
 
-    Pairs are added to the study, and none is ever removed. Label them in `repairlab review`, and list them with
-    `repairlab export STUDY pairs`.
+    Each pair spans the cutoff. Pairs are added to the study, and none is ever removed. Label them in
+    `repairlab review`, and list them with `repairlab export STUDY pairs`.
     """
     from repairlab.annotations import Study
     from repairlab.annotations.pairing.pairs import PairSource, add_pairs

@@ -29,13 +29,14 @@ from repairlab.tui.run_options import RunOptions, named, run_options
     is_flag=True,
     help="Repair answers that pass but have findings from `analyze`, which must scan each new round too.",
 )
-@run_options("Only this language; repeatable.")
+@run_options("Only this language. May be repeated.")
 def command(
     study_path: Path, run: str | None, rounds: int, feedback: str, arm: str | None, findings: bool, **shared: Any
 ) -> None:
-    """Send failed answers back to the model until they pass or the rounds run out.
+    """Send failed answers back to the model, round after round.
 
-    Each kind of feedback is an arm that branches from the same first answers:
+    A chain ends when it passes or the rounds run out. Each kind of feedback is an arm that branches from the same
+    first answers:
 
     \b
       simple    only that the answer is wrong

@@ -23,7 +23,7 @@ def _thresholds(context: click.Context, parameter: click.Parameter, value: str) 
 
 @click.command(
     "report",
-    help=f"""Print a paper's tables, and say what is missing for the others.
+    help=f"""Print a paper's tables, and say what data the others lack.
 
 SECTION is any of {", ".join(SECTIONS)}. The default is all of them.""",
 )
@@ -33,11 +33,14 @@ SECTION is any of {", ".join(SECTIONS)}. The default is all of them.""",
     "--format",
     "format_name",
     type=click.Choice(list(FORMATS), case_sensitive=False),
-    help="Default: by the output's extension, otherwise text.",
+    help="[default: by the output's extension, otherwise text]",
 )
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Default: standard output.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="[default: standard output]")
 @click.option(
-    "--plots", type=click.Path(file_okay=False, path_type=Path), help="Also save each plot here, as PDF and SVG."
+    "--plots",
+    metavar="FOLDER",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Also save each plot here, as PDF and SVG.",
 )
 @filter_options
 @click.option(

@@ -44,13 +44,13 @@ def _stratifiers(ctx: click.Context, param: click.Parameter, texts: tuple[str, .
     help="Stratify by period, difficulty, language, status, run or a pair's source: in proportion, `=equal`, "
     "`difficulty=1:2:1` or `language=c:1,java:2`. Each --by splits the strata of the one before.",
 )
-@click.option("--seed", type=int, default=0, show_default=True, help="The same seed draws the same set.")
+@click.option("--seed", metavar="N", type=int, default=0, show_default=True, help="The same seed draws the same set.")
 @click.option("--pilot", is_flag=True, help="Keep its items out of later samples and of the final figures.")
 @click.option("--exclude", metavar="SET", multiple=True, help="Draw nothing that this set holds. May be repeated.")
 @click.option(
     "--status",
     "statuses",
-    type=click.Choice([status.value for status in Status]),
+    type=click.Choice(Status, case_sensitive=False),
     metavar="STATUS",
     multiple=True,
     help="Only attempts with this status, such as time_limit.",
@@ -67,13 +67,13 @@ def command(
     seed: int,
     pilot: bool,
     exclude: tuple[str, ...],
-    statuses: tuple[str, ...],
+    statuses: tuple[Status, ...],
     findings: bool,
     round_: int | None,
     chosen: Filter,
     no_rewordings: bool,
 ) -> None:
-    """Draw a random set of failures, problems or pairs, and keep it under NAME.
+    """Draw a random set of failures, problems or pairs, as NAME.
 
     \b
     repairlab sample study.db main --size 150 --by language
@@ -87,7 +87,7 @@ def command(
 
     holds = {"failures": Members.ATTEMPTS, "problems": Members.PROBLEMS, "pairs": Members.PAIRS}[of]
     rounds = () if round_ is None else (round_,)
-    chosen = replace(chosen, statuses=tuple(map(Status, statuses)), rounds=rounds, has_findings=findings)
+    chosen = replace(chosen, statuses=statuses, rounds=rounds, has_findings=findings)
     with Study(study_path) as study:
         sample = draw_sample(study, name, Draw(holds, size, by, chosen, exclude, no_rewordings, seed, pilot))
     kind = "pilot" if pilot else "set"

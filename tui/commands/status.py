@@ -16,9 +16,11 @@ if TYPE_CHECKING:
 
 @click.command("status")
 @study_argument
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", show_default=True)
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text", show_default=True
+)
 def command(study_path: Path, form: str) -> None:
-    """Show what a study holds, who has done what, and what is waiting.
+    """Show what a study holds, who has done what, and what waits.
 
     It shows no label and no count of disagreements, since either could give one person's labels away to another.
     """

@@ -29,8 +29,10 @@ _WIDTH = 100
     help="A Python script that defines generate(random) and perhaps valid(input), or a folder of PROBLEM.py scripts.",
 )
 @model_options
-@click.option("--count", type=click.IntRange(1, 1000), default=20, show_default=True, help="Tests for each problem.")
-@click.option("--seed", type=int, default=0, show_default=True, help="Another seed draws other inputs.")
+@click.option(
+    "--count", metavar="N", type=click.IntRange(1, 1000), default=20, show_default=True, help="Tests for each problem."
+)
+@click.option("--seed", metavar="N", type=int, default=0, show_default=True, help="Another seed draws other inputs.")
 @click.option("--list", "listing", is_flag=True, help="Show the waiting proposals. This is the default.")
 @click.option("--adopt", is_flag=True, help="Make the waiting proposals hidden tests, and judge their problems again.")
 @click.option("--reject", is_flag=True, help="Discard the waiting proposals.")
