@@ -4,11 +4,10 @@ import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Protocol
+from typing import Any
 
 from repairlab.engine.ids import digest
 from repairlab.engine.languages import Language
-from repairlab.engine.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -110,11 +109,3 @@ def imported_id(
 ) -> str:
     """An imported attempt's id follows from its content, so importing twice changes nothing."""
     return digest(run, problem, language, trial, parent, arm, code)
-
-
-class Recorder(Protocol):
-    """Where the engine stores its work. Each call is committed before it returns, from any thread."""
-
-    def add_attempt(self, attempt: Attempt) -> None: ...
-
-    def add_verdict(self, verdict: Verdict) -> Verdict: ...

@@ -1,14 +1,13 @@
 """Verdicts and test results as text."""
 
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from repairlab.annotations.store.verdicts import Standing
 from repairlab.engine.analysis.diffs import first_difference
+from repairlab.engine.arguments import named_arguments
 from repairlab.engine.phrases import counted
-from repairlab.engine.problems import Problem, Shape
+from repairlab.engine.problems import Problem
 from repairlab.engine.verdicts import Status, TestResult, Verdict
 from repairlab.tui.widgets.text import Paragraph, Span, overlay, visible
 
@@ -74,10 +73,6 @@ def standing_paragraphs(verdicts: Standing, problem: Problem | None = None) -> I
         yield Paragraph(text, (f"{f'line {finding.line}':<9}", "warn"))
 
 
-def verdict_paragraphs(verdict: Verdict) -> list[Paragraph]:
-    return list(standing_paragraphs(Standing(reported=verdict) if verdict.reported_by else Standing(verdict)))
-
-
 def line_notes(verdicts: Standing) -> dict[int, list[str]]:
     """What to show under lines of the code."""
     notes: dict[int, list[str]] = {}
@@ -100,24 +95,13 @@ def completed(result: TestResult, problem: Problem | None) -> TestResult:
     return replace(result, input=test.input, expected=result.expected or test.expected) if test else result
 
 
-def arguments(given: str, problem: Problem | None) -> list[str]:
-    """A function test's input as `name = value` for each parameter; any other input as it is."""
-    signature = problem.signature if problem else None
-    if signature and signature.shape is Shape.FUNCTION and signature.parameters:
-        with suppress(ValueError, RecursionError):
-            if isinstance(values := json.loads(given), list):
-                written = (json.dumps(value, ensure_ascii=False, separators=(",", ":")) for value in values)
-                return [f"{each.name} = {text}" for each, text in zip(signature.parameters, written, strict=True)]
-    return [given] if given else []
-
-
 def result_paragraphs(
     result: TestResult, problem: Problem | None, limit: int | None = None, expected_name: str = "expected"
 ) -> Iterator[Paragraph]:
     """With `limit`, long values are cut down to the part around the first difference."""
     compared = result.status is Status.WRONG_ANSWER and result.expected
     differs_at = first_difference(result.expected, result.actual) if compared else None
-    named = arguments(result.input, problem)
+    named = named_arguments(result.input, problem)
     for number, argument in enumerate([", ".join(named)] if 0 < sum(map(len, named)) <= _ONE_LINE else named):
         yield _field("" if number else "input", argument, limit and max(limit // len(named), _ONE_LINE))
     if result.expected:
@@ -134,7 +118,8 @@ def _evidence(verdict: Verdict, problem: Problem | None) -> Iterator[Paragraph]:
     failing = verdict.failing and completed(verdict.failing, problem)
     message = verdict.message.strip()
     if failing:
-        yield from result_paragraphs(failing, problem, GLANCE)
+        # An imported source has its own notation, in which `[5]` is one argument and not a list of them.
+        yield from result_paragraphs(failing, None if verdict.reported_by else problem, GLANCE)
     if message and not (failing and message in failing.error):
         yield Paragraph(message)
 
