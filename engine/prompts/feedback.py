@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from repairlab.engine.arguments import named_arguments
 from repairlab.engine.attempts import Attempt, Feedback, FeedbackKind
 from repairlab.engine.problems import Problem
 from repairlab.engine.prompts.messages import problem_values
@@ -38,8 +39,7 @@ def automatic_feedback(
         "status": verdict.status.value if verdict else "",
         "passed": failed and failed.passed,
         "total": failed and failed.total,
-        "failing": failing
-        and {name: _cut(getattr(failing, name), _LONGEST_VALUE) for name in ("input", "expected", "actual")},
+        "failing": failing and _case(problem, failing),
         "error": _cut(error, _LONGEST_ERROR),
         "findings": [{**asdict(found), "source": _cut(lines.get(found.line, ""), 200)} for found in findings],
     }
@@ -53,6 +53,13 @@ def hint_feedback(text: str, author: str, problem: Problem, verdict: Verdict | N
     cases = _hidden_among(problem, [result for result in results if result and result.input])
     cases += [(test.id, test.input, test.expected) for test in problem.tests if test.hidden]
     return Feedback(FeedbackKind.HINT, text, author, _revealed(text, cases))
+
+
+def _case(problem: Problem, failing: TestResult) -> dict[str, str]:
+    """A bare array of arguments would read as one argument, nested too deep. Other judges have their own notation."""
+    given = ", ".join(named_arguments(failing.input, problem)) if failing.test else failing.input
+    values = {"input": given, "expected": failing.expected, "actual": failing.actual}
+    return {name: _cut(value, _LONGEST_VALUE) for name, value in values.items()}
 
 
 def _hidden_among(problem: Problem, results: Sequence[TestResult]) -> list[tuple[str, str, str]]:
@@ -73,8 +80,8 @@ def _revealed(text: str, cases: Sequence[tuple[str, str, str]]) -> tuple[str, ..
     told = _values(re.sub(r"\d+ of \d+ tests|[Ll]ine \d+", "", text))
 
     def shows(value: str) -> bool:
-        if len(value) > _LONGEST_VALUE:
-            return value.strip()[: _LONGEST_VALUE // 4] in text
+        if len(value) > _LONGEST_VALUE // 2:  # it may have been cut, so its start is enough
+            return _values(value.strip()[: _LONGEST_VALUE // 4]).rstrip() in told
         return _values(value) in told if _values(value).strip() else value.strip() in text
 
     return tuple(dict.fromkeys(test for test, given, answer in cases if shows(given) and shows(answer)))

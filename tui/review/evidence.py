@@ -6,11 +6,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from repairlab.annotations.review.jobs import Job
+from repairlab.engine.arguments import named_arguments
 from repairlab.engine.problems import Shape
 from repairlab.engine.verdicts import Status, TestResult
 from repairlab.tui.review.outside_editor import edit_outside
 from repairlab.tui.review.results import ResultsScreen
-from repairlab.tui.review.verdicts import GLANCE, arguments, completed, result_paragraphs, status_badge
+from repairlab.tui.review.verdicts import GLANCE, completed, result_paragraphs, status_badge
 from repairlab.tui.widgets.dialogs import Option, Picker
 from repairlab.tui.widgets.text import Paragraph
 
@@ -75,7 +76,7 @@ class Evidence:
         given = [completed(verdict.failing, problem).input] if verdict and verdict.failing else []
         given += [] if scripted else [test.input for test in problem.tests[:3]]
         offered = next((each for each in given if len(each) <= _LONGEST_OFFERED_INPUT), "")
-        text = self._typed.get(problem.id) or ", ".join(arguments(offered, problem))
+        text = self._typed.get(problem.id) or ", ".join(named_arguments(offered, problem))
         if signature and signature.shape is Shape.STDIO:
             self._screen.open(Editor(f"Standard input for {view.round.name}", self._try, text, verb="run"))
             return
@@ -93,7 +94,7 @@ class Evidence:
             return
         signature = screen.view.item.problem.signature
         dialog = Editor if signature and signature.shape is Shape.STDIO else Prompt
-        given = ", ".join(arguments(tried.answer.input, screen.view.item.problem))
+        given = ", ".join(named_arguments(tried.answer.input, screen.view.item.problem))
         about = [given[:GLANCE], "It counts as a test once the lead adopts it."]
         expected = tried.reference.actual if tried.reference else ""
         screen.open(dialog("The right output", partial(self._propose, tried.answer.input), expected, about))

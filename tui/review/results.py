@@ -4,10 +4,11 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from repairlab.annotations.review.items import Round
+from repairlab.engine.arguments import named_arguments
 from repairlab.engine.problems import Problem
 from repairlab.engine.verdicts import Status, TestResult
 from repairlab.tui.keys import Key
-from repairlab.tui.review.verdicts import arguments, completed, headline, result_paragraphs, status_badge
+from repairlab.tui.review.verdicts import completed, headline, result_paragraphs, status_badge
 from repairlab.tui.widgets.page import Page
 from repairlab.tui.widgets.rows import RowList
 from repairlab.tui.widgets.text import Paragraph, Text
@@ -70,7 +71,9 @@ class ResultsScreen(Page):
     def _row(self, index: int) -> tuple[Text, Text]:
         result = completed(self._results[index], self._problem)
         badge, role = status_badge(result.status, short=True)
-        given = ", ".join(arguments(result.input, self._problem)) if len(result.input) < _LONG_INPUT else result.input
+        given = (
+            ", ".join(named_arguments(result.input, self._problem)) if len(result.input) < _LONG_INPUT else result.input
+        )
         return [(f"{badge[0]} ", role), " ".join(given[:200].split())], [(_kind(result), "dim")]
 
     def _show(self, index: int) -> None:

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 from repairlab.engine.attempts import Attempt, FeedbackKind
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.languages import Language
-from repairlab.engine.problems import JudgeKind, Problem, Reference, Shape, Signature, Test
+from repairlab.engine.problems import JudgeKind, Parameter, Problem, Reference, Shape, Signature, Test
 from repairlab.engine.prompts.feedback import automatic_feedback, hint_feedback
 from repairlab.engine.prompts.messages import first_messages, repair_message
 from repairlab.engine.prompts.rendering import copy_templates, default_templates, load_templates
@@ -131,3 +132,12 @@ def test_an_api_question_is_asked_in_three_settings():
     assert relevant.endswith(zero)
     assert len({zero, irrelevant, relevant}) == 3
     assert ".get(" in relevant
+
+
+@pytest.mark.parametrize("numbers", [[40, 50], list(range(900))])
+def test_feedback_names_the_arguments_and_still_records_the_test_as_revealed(numbers):
+    test = Test(json.dumps([numbers], separators=(",", ":")), "1", True)
+    problem = replace(PROBLEM, signature=Signature(Shape.FUNCTION, "total", (Parameter("numbers"),)), tests=(test,))
+    given = feedback(wrong_on(test), problem=problem)
+    assert f"Input: numbers = [{numbers[0]},{numbers[1]}" in given.text
+    assert given.revealed == (test.id,)
