@@ -55,8 +55,8 @@ class AdjudicationScreen(Page):
         Key("next_open", "o s", "Skip to the next one that is not settled", group="Move"),
         Key("method", "m", "Record decisions as from discussion, or from a third person", "method", "Decide"),
         Key("names", "N", "Show or hide the annotators' names", hint="names", group="View"),
-        Key("diff", "d", "Show or hide the diff to a later round", hint="diff", group="View"),
-        Key("layout", "v", "Show the diff side by side, or unified", group="View"),
+        Key("toggle_diff", "d", "Show or hide the diff to a later round", hint="diff", group="View"),
+        Key("toggle_layout", "v", "Show the diff side by side, or unified", group="View"),
         Key("next_change", "]", "Go to the next change or marked line", group="View"),
         Key("previous_change", "[", "Go to the previous change or marked line", group="View"),
         Key("definitions", "w", "Show the codebook's definitions", group="View"),
@@ -158,12 +158,12 @@ class AdjudicationScreen(Page):
         self._named = not self._named
         self._redraw()
 
-    def action_diff(self) -> None:
+    def action_toggle_diff(self) -> None:
         self._with_diff = not self._with_diff
         self._redraw()
         set_bookmark(self._study, self._annotator, _NO_DIFF, not self._with_diff)
 
-    def action_layout(self) -> None:
+    def action_toggle_layout(self) -> None:
         self._code.toggle_layout()
 
     def action_next_change(self) -> None:

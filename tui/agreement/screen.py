@@ -38,7 +38,7 @@ class AgreementScreen(Page):
     KEYS = (
         Key("next", "j l", "Next scheme", hint="next scheme"),
         Key("previous", "k h", "Previous scheme", hint="previous"),
-        Key("refresh", "r", "Count again, with labels that have come in", hint="refresh"),
+        Key("recount", "r", "Count again, with labels that have come in", hint="recount"),
         SEAL,
     )
     DEFAULT_CSS = """
@@ -75,14 +75,14 @@ class AgreementScreen(Page):
     def action_previous(self) -> None:
         self._go_to(self.index - 1)
 
-    def action_refresh(self) -> None:
+    def action_recount(self) -> None:
         self._measure()
         self._go_to(self.index)
 
     def action_seal(self) -> None:
         def seal() -> None:
             seal_own_labels(self._study, self._annotator)
-            self.action_refresh()
+            self.action_recount()
 
         ask_to_seal(self, self._shut, seal)
 

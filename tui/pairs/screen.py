@@ -39,7 +39,7 @@ class PairScreen(Page):
         Key("definitions", "w", "Show the codebook's definitions", hint="codebook", group="Label"),
         Key("next", "j", "Next pair", hint="next", group="Move"),
         Key("previous", "k", "Previous pair", hint="previous", group="Move"),
-        Key("next_unlabelled", "o s", "Skip to the next pair that has no label", group="Move"),
+        Key("next_open", "o s", "Skip to the next pair that has no label", group="Move"),
     )
     DEFAULT_CSS = """
     PairScreen > Horizontal { height: 1fr; }
@@ -102,7 +102,7 @@ class PairScreen(Page):
     def action_previous(self) -> None:
         self._list.move(-1)
 
-    def action_next_unlabelled(self) -> None:
+    def action_next_open(self) -> None:
         if (index := self.queue.next_unlabelled(self.index + 1)) is None:
             self.say(" No pair is waiting for your label.")
         else:

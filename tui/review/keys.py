@@ -47,9 +47,9 @@ _GROUPS = {
         Key("cancel", "x", "Cancel this item's round"),
         Key("choose_model", "M", "Choose the model"),
         Key("paste_reply", "", "Copy the prompt and paste a reply, though a model is set"),
-        Key("tick", "space", "Mark this item for a batch of rounds, or unmark it"),
-        Key("tick_all", "*", "Mark every item in the queue, or none"),
-        Key("repair_ticked", "R", "Repair all marked items in the background"),
+        Key("tick", "space", "Tick this item for a batch of rounds, or untick it"),
+        Key("tick_all", "*", "Tick every item in the queue, or none"),
+        Key("repair_ticked", "R", "Repair all ticked items in the background"),
         Key("cancel_all", "X", "Cancel all rounds"),
     ),
     "Evidence": (

@@ -100,7 +100,7 @@ class Repairing:
         screen, model = self._screen, self.model
         items = [each for each in screen.queue.ids if each in self.ticked and each not in self._background.jobs.active]
         if not items:
-            screen.say([" No item in this queue is marked. ", (screen.key_for("tick"), "key"), " marks one."])
+            screen.say([" No item in this queue is ticked. ", (screen.key_for("tick"), "key"), " ticks one."])
         elif model is None:
             raise RepairlabError(
                 f"Rounds in the background need a model. Choose one with {screen.key_for('choose_model')}."
@@ -109,21 +109,21 @@ class Repairing:
             start = Option(
                 f"Ask {model.name} for {counted(len(items), 'round')}", partial(self._start_batch, items, model)
             )
-            screen.open(Picker("One more round for each marked item", [start, Option("Not now", lambda: None)]))
+            screen.open(Picker("One more round for each ticked item", [start, Option("Not now", lambda: None)]))
 
     def _start_batch(self, items: list[str], model: ModelSettings) -> None:
         work = partial(self._background.workshop.ask_next, self._screen.desk, model)
         self._background.start(
             [Job(item, item, f"Asking {model.name}", work, streams=True) for item in items], model.concurrency
         )
-        self._screen.say([(" ⟳ ", "accent"), "Each item stays marked until its round has arrived."])
+        self._screen.say([(" ⟳ ", "accent"), "Each item stays ticked until its round has arrived."])
 
     def _say_ticked(self) -> None:
         screen = self._screen
         screen.panes.queue.refresh()
         screen.say(
             [
-                f" ◆ {len(self.ticked):,} marked. ",
+                f" ◆ {len(self.ticked):,} ticked. ",
                 (screen.key_for("repair_ticked"), "key"),
                 " asks for a round on each.",
             ]
