@@ -16,9 +16,9 @@ from repairlab.annotations.importing.attempt_rows import exchange_of
 from repairlab.annotations.importing.files import limits
 from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
 from repairlab.annotations.importing.leetcode import values
+from repairlab.annotations.importing.leetcode.checkers import infer_checker
 from repairlab.annotations.importing.leetcode.names import slug, title
 from repairlab.annotations.importing.leetcode.starter import python_signature
-from repairlab.annotations.importing.leetcode.wording import infer_checker
 from repairlab.annotations.importing.records import Record
 from repairlab.engine.languages import Language
 from repairlab.engine.problems import Checker, CheckerKind, Problem, Shape, Signature, Test

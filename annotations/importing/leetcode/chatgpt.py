@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
+from repairlab.annotations.importing.leetcode.checkers import infer_checker
 from repairlab.annotations.importing.leetcode.examples import Example, example_tests
 from repairlab.annotations.importing.leetcode.solutions import answer_round, solution_signature
-from repairlab.annotations.importing.leetcode.wording import infer_checker
 from repairlab.annotations.importing.records import Record
 from repairlab.annotations.store.problems import Rank
 from repairlab.engine.attempts import Feedback, FeedbackKind

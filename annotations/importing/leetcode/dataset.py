@@ -10,10 +10,10 @@ from typing import Any
 from repairlab.annotations.importing import spellings
 from repairlab.annotations.importing.interface import Context, Format, Item
 from repairlab.annotations.importing.leetcode import values
+from repairlab.annotations.importing.leetcode.checkers import infer_checker
 from repairlab.annotations.importing.leetcode.examples import example_tests, find_examples, in_order
 from repairlab.annotations.importing.leetcode.starter import python_signature
 from repairlab.annotations.importing.leetcode.statement import from_flattened
-from repairlab.annotations.importing.leetcode.wording import infer_checker
 from repairlab.annotations.importing.records import Record
 from repairlab.engine.constraints import Constraints, read_constraints
 from repairlab.engine.languages import Language

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from repairlab.annotations.importing import spellings
 from repairlab.annotations.importing.interface import Context, Format, Item
+from repairlab.annotations.importing.leetcode.checkers import infer_checker
 from repairlab.annotations.importing.leetcode.examples import Example, example_tests, find_examples
 from repairlab.annotations.importing.leetcode.linked import linked_signature
 from repairlab.annotations.importing.leetcode.metadata import read_signature
 from repairlab.annotations.importing.leetcode.starter import python_signature, unsupported
 from repairlab.annotations.importing.leetcode.statement import to_markdown, to_text
-from repairlab.annotations.importing.leetcode.wording import infer_checker
 from repairlab.annotations.importing.records import Record
 from repairlab.annotations.store.problems import Rank
 from repairlab.engine.languages import Language
