@@ -281,7 +281,7 @@ class AdjudicationScreen(Page):
             )
         else:
             self._code.show(code)
-            aside = f"{self.key_for('diff')} shows a later round" if shown.later else "no later round"
+            aside = f"{self.key_for('toggle_diff')} shows a later round" if shown.later else "no later round"
             self._code.set_title(title, [(aside, "dim")])
 
     def _fit_labels(self) -> None:
