@@ -14,7 +14,9 @@ _REPAIRLAB_COMPLETE=fish_source repairlab | source     # fish
 
 
 def reference() -> str:
-    root = click.Context(main, info_name="repairlab", terminal_width=110, max_content_width=110)
+    root = click.Context(
+        main, info_name="repairlab", terminal_width=110, max_content_width=110, **main.context_settings
+    )
     parts = [
         "# Commands",
         "<!-- Generated from --help by `make docs`. -->",

@@ -25,8 +25,9 @@ def test_the_command_reference_is_current():
 
 
 def test_no_commands_summary_is_cut_off_at_80_columns():
-    listing = click.Context(main, terminal_width=78).get_help().partition("Commands:\n")[2].splitlines()
-    assert len(listing) == len(main.list_commands(click.Context(main)))
+    context = click.Context(main, terminal_width=78, **main.context_settings)
+    listing = context.get_help().partition("Commands:\n")[2].splitlines()
+    assert len(listing) == len(main.list_commands(context))
     assert [line for line in listing if line.endswith("...")] == []
 
 
