@@ -8,7 +8,7 @@ from functools import cached_property
 
 from repairlab.engine.ids import digest
 from repairlab.engine.languages import Language
-from repairlab.engine.records import plain
+from repairlab.engine.plain import plain
 
 
 class Difficulty(StrEnum):

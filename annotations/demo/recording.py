@@ -10,7 +10,7 @@ from repairlab.annotations.demo.material import examples
 from repairlab.annotations.store.codec import decode
 from repairlab.engine.ids import digest
 from repairlab.engine.judges.interface import Answer
-from repairlab.engine.records import plain
+from repairlab.engine.plain import plain
 from repairlab.engine.replies import extract_code
 from repairlab.engine.verdicts import Verdict
 

@@ -24,7 +24,7 @@ from repairlab.annotations.reports.formats import render
 from repairlab.annotations.reports.options import ReportOptions
 from repairlab.annotations.store.runs import get_cutoff
 from repairlab.annotations.study import Study
-from repairlab.engine.records import plain
+from repairlab.engine.plain import plain
 
 # These serve only a study that is still under way, and can hold names or whole prompts.
 _WORKING_TABLES = ("bookmarks", "request_log", "alias_log", "hand_out_log")

@@ -18,7 +18,7 @@ from repairlab.engine.analysis.complexity import COGNITIVE, CYCLOMATIC
 from repairlab.engine.analysis.diffs import change_size
 from repairlab.engine.attempts import Exchange, Message
 from repairlab.engine.errors import RepairlabError
-from repairlab.engine.records import plain
+from repairlab.engine.plain import plain
 
 Rows = Iterator[dict[str, Any]]
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from repairlab.engine.records import plain
+from repairlab.engine.plain import plain
 
 T = TypeVar("T")
 

@@ -26,7 +26,7 @@ def command(study_path: Path, form: str) -> None:
     """
     from repairlab.annotations import Study
     from repairlab.annotations.labelling.status import study_status
-    from repairlab.engine.records import plain
+    from repairlab.engine.plain import plain
 
     with Study(study_path) as study:
         status = study_status(study)
