@@ -1,5 +1,6 @@
 """Opening a study file safely, and its connections and transactions."""
 
+import logging
 import os
 import sqlite3
 import threading
@@ -16,6 +17,9 @@ from repairlab.engine.errors import RepairlabError
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 LOCK_WAIT_SECONDS = 600
+SILENT_WAIT_SECONDS = 2.0
+WAITS = logging.getLogger("repairlab.waits")
+"""Gets a warning when a write has waited long for another program, and an info record when that wait ends."""
 NETWORK_FILE_SYSTEMS = (
     *("nfs", "cifs", "smb", "afp", "afs", "9p", "lustre", "gpfs", "ceph", "beegfs", "panfs", "webdav", "vboxsf"),
     *("fuse.sshfs", "fuse.glusterfs", "fuse.ceph", "fuse.rclone"),
@@ -174,16 +178,22 @@ class StudyFile:
 
     def _begin(self, connection: sqlite3.Connection) -> None:
         # SQLite's own wait cannot be interrupted, and polls so rarely that a busy batch could starve an annotator.
-        deadline = time.monotonic() + LOCK_WAIT_SECONDS
+        started, announced = time.monotonic(), False
         connection.execute("PRAGMA busy_timeout = 20")
         try:
             while not connection.in_transaction:
                 try:
                     connection.execute("BEGIN IMMEDIATE")
                 except sqlite3.OperationalError as error:
-                    if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    waited = time.monotonic() - started
+                    if _code(error) != sqlite3.SQLITE_BUSY or waited > LOCK_WAIT_SECONDS:
                         raise
+                    if waited > SILENT_WAIT_SECONDS and not announced:
+                        announced = True
+                        WAITS.warning("Waiting to save: another program, such as an import, is writing to the study.")
         finally:
+            if announced:
+                WAITS.info("The wait is over.")
             connection.execute(f"PRAGMA busy_timeout = {LOCK_WAIT_SECONDS * 1000}")
 
     def checkpoint(self) -> None:

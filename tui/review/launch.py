@@ -14,6 +14,7 @@ from repairlab.engine.model.settings import ModelSettings
 from repairlab.tui.app import RepairlabApp
 from repairlab.tui.preferences import recall, remember
 from repairlab.tui.review.screen import ReviewScreen
+from repairlab.tui.waiting import waits_shown
 
 
 def open_review(study: Study, annotator: str | None = None, model: ModelSettings | None = None) -> None:
@@ -25,7 +26,8 @@ def open_review(study: Study, annotator: str | None = None, model: ModelSettings
     for ending in signal.Signals:
         if ending.name in ("SIGHUP", "SIGTERM"):
             signal.signal(ending, lambda *_: app.exit())
-    app.run()
+    with waits_shown(app):
+        app.run()
     if app.failure:
         raise app.failure
 

@@ -1,4 +1,4 @@
-"""The real command in a real terminal, killed without warning."""
+"""The real command in a real terminal, killed without warning or kept waiting."""
 
 import os
 import select
@@ -84,3 +84,12 @@ def test_closing_the_terminal_leaves_the_study_as_one_file(study):
     with killed_afterwards(study.path, hang_up=True) as press:
         press("1", "saved for a")
     assert [path.name for path in study.path.parent.iterdir()] == [study.path.name]
+
+
+def test_a_label_that_waits_for_another_writer_says_so_and_is_then_saved(study):
+    put_queue(study)
+    with killed_afterwards(study.path) as press:
+        with study.transaction():
+            press("12", "Waiting to save")
+        press("", "saved for b")
+    assert values(study) == {"a": "WD", "b": "MCC"}
