@@ -7,10 +7,12 @@ from typing import Any, Protocol
 
 from repairlab.engine.errors import RepairlabError
 from repairlab.engine.languages import Language
-from repairlab.engine.problems import Limits, Signature
+from repairlab.engine.problems import Limits, Parameter, Shape, Signature
 from repairlab.engine.sandbox import Completed, Exceeded, Sandbox
 from repairlab.engine.verdicts import Status
 
+SAMPLE_SIGNATURE = Signature(Shape.FUNCTION, "add", (Parameter("a", "int"), Parameter("b", "int")), "int")
+"""What each toolchain's `sample` answers."""
 PRINTED_CHARACTERS = 2000
 """How much of what an answer prints during one test is kept."""
 

@@ -28,3 +28,10 @@ class Process(Protocol):
     def finish(self) -> Completed:
         """End it if it still runs, and say how it ended, without its output. May be called again."""
         ...
+
+
+def write_all(pipe: IO[bytes], data: bytes) -> None:
+    """An unbuffered pipe may take only part of a write."""
+    unsent = memoryview(data)
+    while unsent:
+        unsent = unsent[pipe.write(unsent) :]

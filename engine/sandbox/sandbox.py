@@ -24,6 +24,7 @@ from repairlab.engine.sandbox.connection import (
 )
 from repairlab.engine.sandbox.process import Process, SandboxError
 
+# node gives up on an OpenSSL configuration that it may not read.
 _ENVIRONMENT = {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "OPENSSL_CONF": os.devnull}
 
 

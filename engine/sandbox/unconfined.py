@@ -13,7 +13,7 @@ from typing import IO
 import psutil
 
 from repairlab.engine.sandbox.budget import Budget, Completed, Exceeded
-from repairlab.engine.sandbox.process import SandboxError
+from repairlab.engine.sandbox.process import SandboxError, write_all
 
 _POLL_SECONDS = 0.01
 _CHUNK = 1 << 16
@@ -56,9 +56,7 @@ class UnconfinedProcess:
 
         def feed() -> None:
             with suppress(OSError, ValueError), self.stdin:
-                unsent = memoryview(stdin)
-                while unsent:
-                    unsent = unsent[self.stdin.write(unsent) :]
+                write_all(self.stdin, stdin)
 
         def drain(pipe: IO[bytes], into: bytearray) -> None:
             while not self._exceeded and (chunk := pipe.read(_CHUNK)):

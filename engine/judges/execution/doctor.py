@@ -12,11 +12,11 @@ from repairlab.engine.judges.execution.runner import Runner
 from repairlab.engine.judges.interface import Answer
 from repairlab.engine.judges.security import semgrep
 from repairlab.engine.languages import Language
-from repairlab.engine.problems import Limits, Parameter, Problem, Shape, Signature, Test
+from repairlab.engine.languages.toolchain import SAMPLE_SIGNATURE
+from repairlab.engine.problems import Limits, Problem, Shape, Signature, Test
 from repairlab.engine.sandbox import Confinement
 from repairlab.engine.verdicts import Status
 
-_ADD = Signature(Shape.FUNCTION, "add", (Parameter("a", "int"), Parameter("b", "int")), "int")
 _PROBE = Path(__file__).with_name("probe.py")
 
 
@@ -62,7 +62,7 @@ def _confinement(runner: Runner) -> Diagnosis:
 
 def _toolchain(runner: Runner, language: Language) -> Diagnosis:
     """The sample must pass a true test and fail a false one."""
-    problem = Problem("add", signature=_ADD, tests=(Test("[2,3]", "5"), Test("[20,30]", "0")))
+    problem = Problem("add", signature=SAMPLE_SIGNATURE, tests=(Test("[2,3]", "5"), Test("[20,30]", "0")))
     try:
         verdict = judge_answer(runner, Answer(problem, language, runner.toolchain(language).sample()))
     except RepairlabError as error:

@@ -84,15 +84,11 @@ def _covers(fact: Fact, spare: int, call: Call, rule: Rule) -> bool:
     calls = call.receiver.instance.calls
     first, last = (bisect_left(calls, index, key=lambda other: other.index) for index in (fact.since, call.index))
     for other in (*calls[first:last], call):
-        if other is call or (_consumes(other, rule) and call.follows(other)):
+        if other is call or (other.method in rule.names and call.follows(other)):
             times = _repeats(other, fact)
             if times is None or (needed := needed + times) > 1 + spare:
                 return False
     return True
-
-
-def _consumes(call: Call, rule: Rule) -> bool:
-    return call.method == rule.method or call.method in rule.methods
 
 
 def _repeats(call: Call, fact: Fact) -> int | None:

@@ -86,8 +86,8 @@ class _Check:
         if root is None:
             return Verdict(Status.NO_CODE, message="The answer holds no Java that can be followed.")
         candidates = [rule] if rule else self._book.rules.values()
-        rules = [rule for rule in candidates if any(name in answer.code for name in (rule.method, *rule.methods))]
-        names = {name for rule in rules for name in (rule.method, *rule.methods)}
+        rules = [rule for rule in candidates if any(name in answer.code for name in rule.names)]
+        names = {name for rule in rules for name in rule.names}
         program = extract(root, names) if rules else Program([], {}, {})
         uses = [
             (call, rule)
@@ -112,7 +112,7 @@ class _Check:
 
     def _is_use(self, call: Call, rule: Rule, program: Program, *, asked_for: bool) -> bool:
         """A receiver of unknown type counts only where the question asked for this API."""
-        if call.method != rule.method and call.method not in rule.methods:
+        if call.method not in rule.names:
             return False
         if rule.parameters is not None:
             if len(call.arguments) != len(rule.parameters):

@@ -46,6 +46,10 @@ class Rule:
     def api(self) -> str:
         return f"{self.type}.{self.method}"
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.method, *self.methods)
+
 
 @dataclass(frozen=True)
 class RuleBook:

@@ -13,7 +13,7 @@ from pathlib import Path
 from repairlab.engine.judges.interface import Answer
 from repairlab.engine.judges.security.weaknesses import Alert
 from repairlab.engine.languages import Language
-from repairlab.engine.languages.driver.source import without_comments
+from repairlab.engine.languages.driver.source import normalised, without_comments
 
 _SUPPRESSION = re.compile(
     r"(?i)\b(?:nosem(?:grep)?|nosec|nosonar|nolint\w*|noqa|cppcheck-suppress|flawfinder(?=:)|(?:lgtm|codeql)(?= *\[))\b"
@@ -38,7 +38,7 @@ class Scan:
 
 def prepared(code: str, language: Language) -> str:
     """The code line for line, without what would tell a scanner to look away or to number the lines otherwise."""
-    code = re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff")).encode(errors="replace").decode()
+    code = normalised(code)
     code = _SUPPRESSION.sub(lambda found: "x" * len(found[0]), code)
     if language not in (Language.C, Language.CPP):
         return code

@@ -12,14 +12,12 @@ from pathlib import Path
 from repairlab.engine.languages.driver.loop import Loop, Program
 from repairlab.engine.languages.driver.messages import Rejected
 from repairlab.engine.languages.driver.plan import Plan, linked_kind
-from repairlab.engine.languages.driver.source import spelling, top_level_types
-from repairlab.engine.languages.toolchain import Execution, ToolchainError
+from repairlab.engine.languages.driver.source import normalised, spelling, top_level_types
+from repairlab.engine.languages.toolchain import SAMPLE_SIGNATURE, Execution, ToolchainError
 from repairlab.engine.node_kinds import NodeKind
-from repairlab.engine.problems import Limits, Parameter, Shape, Signature
+from repairlab.engine.problems import Limits, Shape, Signature
 from repairlab.engine.sandbox import Sandbox
 from repairlab.engine.verdicts import Status
-
-_ADD = Signature(Shape.FUNCTION, "add", (Parameter("a", "int"), Parameter("b", "int")), "int")
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ class Driver(ABC):
         execution = self._run(code, signature, inputs, limits)
         # A broken toolchain looks like an answer that fails at once, and at none of its own lines.
         if _unplaced_failure(execution) and (
-            cause := _unplaced_failure(self._run(self.sample(), _ADD, ["[1,2]"], Limits()))
+            cause := _unplaced_failure(self._run(self.sample(), SAMPLE_SIGNATURE, ["[1,2]"], Limits()))
         ):
             raise ToolchainError(f"The toolchain fails on a right answer too. Run `repairlab doctor`. {cause}")
         return execution
@@ -67,8 +65,7 @@ class Driver(ABC):
             # LeetCode has renamed some functions by case alone since older answers were written.
             signature = replace(signature, name=spelling(signature.name, code))
         plan = Plan.of(signature, list(inputs)) if inputs and not stdio else None
-        # Line numbers must agree with the compilers', and a lone surrogate cannot be written to a file.
-        code = re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff")).encode(errors="replace").decode()
+        code = normalised(code)
         with self.sandbox.scratch() as folder:
             try:
                 program = self.build(Job(code, folder, limits, plan, stdio, linked_kind(signature)))

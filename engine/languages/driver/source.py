@@ -3,6 +3,11 @@
 import re
 
 
+def normalised(code: str) -> str:
+    """Line numbers must agree with the compilers', and a lone surrogate cannot be written to a file."""
+    return re.sub(r"\r\n?", "\n", code.removeprefix("\ufeff")).encode(errors="replace").decode()
+
+
 def without_comments(code: str) -> str:
     """Blank out the comments and literals of C, C++ or Java, leaving everything else where it was."""
     pattern = r'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"|(?<!\w)\'(?:\\.|[^\'\\\n])*\''

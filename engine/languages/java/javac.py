@@ -13,6 +13,7 @@ from repairlab.engine.languages.driver.messages import Rejected
 from repairlab.engine.languages.java.jdk import Jdk
 from repairlab.engine.languages.toolchain import ToolchainError
 from repairlab.engine.sandbox import Budget, Sandbox, SandboxError
+from repairlab.engine.sandbox.process import write_all
 
 # For a compiler's whole life, so one is replaced every few hundred answers and its memory cannot creep.
 _LIFE = Budget(cpu_seconds=30, idle_seconds=math.inf, memory_mb=1024)
@@ -36,10 +37,8 @@ class _Compiler:
 
     def ask(self, source: str) -> bytes:
         """The reply; empty if the compiler has ended."""
-        unsent = memoryview(json.dumps(source).encode() + b"\n")
         with suppress(BrokenPipeError):
-            while unsent:
-                unsent = unsent[self.process.stdin.write(unsent) :]
+            write_all(self.process.stdin, json.dumps(source).encode() + b"\n")
         reply = io.BytesIO()
         while chunk := self.process.stdout.read(1 << 16):
             reply.write(chunk)

@@ -1,7 +1,6 @@
 """JavaScript answers, run by node."""
 
 import functools
-import os
 import re
 from pathlib import Path
 
@@ -18,8 +17,6 @@ _PROCESS_STACK_MB = _STACK_MB + 16
 _NODE_MB = 256
 # One thread, so that CPU time is the answer's and not that of background compilers and collectors.
 _OPTIONS = (f"--stack-size={_STACK_MB * 1024}", "--single-threaded", "--v8-pool-size=1")
-# node gives up on an OpenSSL configuration that it may not read.
-_ENVIRONMENT = {"OPENSSL_CONF": os.devnull}
 _FRAME = re.compile(r"^ +at (?:(?:new |async )?(\S+) .*?)?\(?solution\.js:(\d+):\d+\)?$", re.MULTILINE)
 
 
@@ -44,12 +41,12 @@ class JavaScript(Driver):
         readable = [_HARNESS, *self._node.readable, *lodash]
         if not job.plan:
             budget = Budget(stack_mb=_PROCESS_STACK_MB)
-            done = self.sandbox.run([*argv, "check"], job.folder, budget, readable=readable, env=_ENVIRONMENT)
+            done = self.sandbox.run([*argv, "check"], job.folder, budget, readable=readable)
             if not done.ok:
                 raise ToolchainError(f"node cannot run the harness. {done.ending}")
             replies(done.stdout, job.code)
         argv += [job.plan.argument() if job.plan else "null", *lodash]
-        return Program(argv, _explain, _PROCESS_STACK_MB, _STACK_MB + _NODE_MB, readable, _ENVIRONMENT)
+        return Program(argv, _explain, _PROCESS_STACK_MB, _STACK_MB + _NODE_MB, readable)
 
 
 def _find_lodash(node: Tool) -> Path | None:

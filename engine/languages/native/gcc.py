@@ -56,21 +56,21 @@ class Gcc(Driver):
         self.must_compile(folder, *self.flags, "-c", f"harness.{self.extension}")
 
     def version(self) -> str:
-        return f"{self.compiler} {self._tool.version}"
+        return f"{self.compiler} {self.tool.version}"
 
     @property
     def flags(self) -> tuple[str, ...]:
         return (self.standard, "-O1", *_COMMON, _UNDEFINED)
 
     @functools.cached_property
-    def _tool(self) -> Tool:
+    def tool(self) -> Tool:
         remedy = f"Install gcc 10 or later, as with `apt install {self.compiler}`."
         return Tool.find(self.compiler, ["-dumpfullversion"], 10, remedy)
 
     @functools.cached_property
     def harness(self) -> Path:
         sources = [*_HERE.glob("wire.*"), *self.folder.glob("harness.*")]
-        settings = [str(self._tool.path), self._tool.version, self._tool.path.stat().st_mtime, self.flags]
+        settings = [str(self.tool.path), self.tool.version, self.tool.path.stat().st_mtime, self.flags]
         return prebuilt(self.extension, sources, settings, self.prebuild)
 
     def build(self, job: Job) -> Program:
@@ -79,10 +79,8 @@ class Gcc(Driver):
         if job.stdio:
             self._check(job, self._compile(job, solution, _TOLERATED, *self._linking()))
         else:
-            context = {**self.context(job), "plan": job.plan, "missing_node": job.missing_node}
             for name in (answer, call) if job.plan else (answer,):
-                text = _templates(self.folder).get_template(f"{name}.jinja").render(context)
-                (job.folder / name).write_text(text, encoding="utf-8")
+                (job.folder / name).write_text(self.render(job, name), encoding="utf-8")
             if job.plan:
                 objects = [self.harness / "wire.o", self.harness / "harness.o"]
                 done = self._compile(job, call, *objects, "-Wl,--wrap=main", *self._linking())
@@ -93,24 +91,28 @@ class Gcc(Driver):
                 self._check(job, self._compile(job, answer, "-fsyntax-only"))
         return self._program(job)
 
+    def render(self, job: Job, name: str) -> str:
+        context = {**self.context(job), "plan": job.plan, "missing_node": job.missing_node}
+        return _templates(self.folder).get_template(f"{name}.jinja").render(context)
+
     def _program(self, job: Job) -> Program:
         address = (
             f"detect_leaks=0:handle_abort=1:handle_sigill=1:print_legend=0:quarantine_size_mb=32:malloc_context_size=8"
             f":detect_stack_use_after_return=0:max_allocation_size_mb={16 * job.limits.memory_mb}"
         )
         # Without addr2line, the sanitizers name the frames themselves.
-        addr2line = shutil.which("addr2line", path=self._tool.path.parent)
+        addr2line = shutil.which("addr2line", path=self.tool.path.parent)
         symbolize = f"symbolize={int(not addr2line)}"
         env = {
             "ASAN_OPTIONS": f"{address}:{symbolize}",
             "UBSAN_OPTIONS": f"halt_on_error=1:print_stacktrace=1:{symbolize}",
         }
-        symbols = addr2line and Symbols(self.sandbox, job.folder, addr2line, self._tool.readable)
+        symbols = addr2line and Symbols(self.sandbox, job.folder, addr2line, self.tool.readable)
 
         def explain(report: str) -> Outcome | None:
             return reports.explain(symbols.named(report) if symbols else report)
 
-        return Program(["./program"], explain, _STACK_MB, _SANITIZER_MB, self._tool.readable, env)
+        return Program(["./program"], explain, _STACK_MB, _SANITIZER_MB, self.tool.readable, env)
 
     def _linking(self) -> list[str]:
         # Plain writes, since a confined process may not reserve disk space for a mapped file.
@@ -121,12 +123,12 @@ class Gcc(Driver):
 
     def _compile(self, job: Job, *arguments: str | Path) -> Completed:
         options = [*self.flags, *_DIAGNOSTICS, "-iquote", str(self.harness), *self.header_flags(job)]
-        argv: list[str | Path] = [self._tool.path, *options, *arguments]
-        readable = [self.harness, *self._tool.readable]
+        argv: list[str | Path] = [self.tool.path, *options, *arguments]
+        readable = [self.harness, *self.tool.readable]
         return self.sandbox.run(argv, job.folder, _COMPILING, readable=readable, env={"LC_ALL": "C"})
 
     def must_compile(self, folder: Path, *arguments: str) -> None:
-        done = self.sandbox.run([self._tool.path, *arguments], folder, _PREBUILDING, readable=self._tool.readable)
+        done = self.sandbox.run([self.tool.path, *arguments], folder, _PREBUILDING, readable=self.tool.readable)
         if not done.ok:
             cause = done.stderr.decode(errors="replace")[-500:].strip() or done.ending
             raise ToolchainError(f"{self.compiler} cannot build the harness; is its libasan installed? {cause}")

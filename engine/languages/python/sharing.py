@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from repairlab.engine.sandbox import Budget, Completed, Process
+from repairlab.engine.sandbox.process import write_all
 
 Start = Callable[[Budget], AbstractContextManager[Process]]
 
@@ -27,10 +28,9 @@ class _Interpreter:
 
     def ask(self, request: bytes) -> tuple[bytes, dict[str, Any] | None]:
         """What it wrote, and its closing line if it lived to write one."""
-        unsent, reply = memoryview(request), bytearray()
+        reply = bytearray()
         with suppress(BrokenPipeError):
-            while unsent:
-                unsent = unsent[self.process.stdin.write(unsent) :]
+            write_all(self.process.stdin, request)
         while len(reply) < self.budget.output_bytes and (chunk := self.process.stderr.read(1 << 16)):
             reply += chunk
             if reply.endswith(b"\0"):
