@@ -9,7 +9,7 @@ from typing import Any
 
 from repairlab.annotations.labelling.hand_outs import HIDDEN, hand_out_id, originals, refuse_hand_out
 from repairlab.annotations.labelling.sets import all_sets
-from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.file import StudyFile, log_names
 from repairlab.annotations.store.problems import rebuild
 from repairlab.annotations.store.runs import get_run, run_names
 from repairlab.engine.errors import RepairlabError
@@ -73,13 +73,8 @@ def merge(study: StudyFile, paths: Sequence[Path]) -> list[Merged]:
     return [Merged(copy.path, dict(added[copy])) for copy in copies]
 
 
-def _logs(study: StudyFile) -> list[str]:
-    names = study.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name")
-    return [name for (name,) in names if name.endswith("_log")]
-
-
 def _ends(study: StudyFile) -> dict[str, int]:
-    return {log: study.value(f"SELECT coalesce(max(rowid), 0) FROM {log}") for log in _logs(study)}
+    return {log: study.value(f"SELECT coalesce(max(rowid), 0) FROM {log}") for log in log_names(study)}
 
 
 def _count_since(study: StudyFile, ends: Mapping[str, int]) -> Counter[str]:
@@ -102,7 +97,7 @@ def _add(study: StudyFile, copy: StudyFile) -> None:
         )
     _refuse_clashes(study, copy)
     real_ids = originals(study) if hand_out else {}
-    for log in sorted(set(_logs(study)) & set(_logs(copy))):
+    for log in sorted(set(log_names(study)) & set(log_names(copy))):
         columns = [row["name"] for row in study.query(f"PRAGMA table_info({log})")]
         names = ", ".join(f'"{column}"' for column in columns)
         new = f"id NOT IN (SELECT id FROM received_rows WHERE log = '{log}')"

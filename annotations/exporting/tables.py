@@ -101,7 +101,8 @@ def _transcripts(scope: Scope) -> Rows:
         if not exchange.messages:
             statement = scope.study.problem(attempt.problem).statement
             messages = []
-            for step in chain(scope.study, attempt.id):
+            earlier = chain(scope.study, attempt.parent) if attempt.parent else []
+            for step in (*earlier, attempt):
                 if asked := step.feedback.text if step.feedback else "" if step.parent else statement:
                     messages.append(Message("user", asked))
                 messages.append(Message("assistant", (step.exchange and step.exchange.reply) or step.code))

@@ -7,6 +7,7 @@ from repairlab.annotations.importing.interface import Chain, Context, Format, It
 from repairlab.annotations.importing.records import Record
 from repairlab.annotations.runs.batches import ID_PREFIX, find_request
 from repairlab.annotations.runs.plans import is_answered
+from repairlab.annotations.store.attempts import has_attempt
 from repairlab.engine.ids import digest
 from repairlab.engine.model.completions import read_completion
 from repairlab.engine.model.failures import Fault
@@ -41,7 +42,7 @@ def _read(record: Record, context: Context) -> Iterator[Item]:
     request, settings = found
     attempt = request.answered(study.problem(request.problem), replace(reply, settings=settings))
     attempt = replace(attempt, id=digest(custom_id, reply.text))
-    if is_answered(study, request) and not study.value("SELECT 1 FROM attempt_log WHERE id = ?", [attempt.id]):
+    if is_answered(study, request) and not has_attempt(study, attempt.id):
         context.note("A request in the batch had been answered meanwhile, and the earlier reply stays.")
     else:
         yield attempt

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from repairlab.annotations.importing.interface import Context, Format, Item
 from repairlab.annotations.importing.records import Record
+from repairlab.annotations.store.attempts import has_attempt
 from repairlab.engine.judges.security.sarif import Log, read_sarif
 from repairlab.engine.judges.security.unfinished import left_unfinished
 from repairlab.engine.judges.security.weaknesses import conclude
@@ -38,7 +39,7 @@ def _read(record: Record, context: Context) -> Iterator[Item]:
 
 def _verdict(name: str, log: Log, context: Context) -> Verdict | None:
     attempt_id = name.rpartition(".")[0]
-    if not context.study.value("SELECT 1 FROM attempt_log WHERE id = ?", [attempt_id]):
+    if not has_attempt(context.study, attempt_id):
         return None
     attempt = context.study.attempt(attempt_id)
     problem = context.study.problem(attempt.problem)

@@ -8,6 +8,7 @@ from repairlab.annotations.importing.attempt_rows import exchange_of, reported_v
 from repairlab.annotations.importing.columns import columns_of, has_field, read_problem_id
 from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Mention, Round
 from repairlab.annotations.importing.records import Record
+from repairlab.annotations.store.attempts import has_attempt
 from repairlab.engine.attempts import Feedback, FeedbackKind, Message
 from repairlab.engine.ids import digest
 from repairlab.engine.languages import Language
@@ -27,10 +28,7 @@ def _read(record: Record, context: Context) -> Iterator[Item]:
     turns = [index for index, message in enumerate(messages) if message.role == "assistant" and message.content]
     if not 0 < len(turns) <= _MOST_ROUNDS:
         raise record.bad("messages", f"it has {len(turns)} replies from the assistant, and needs 1 to {_MOST_ROUNDS}")
-    if (
-        context.study.value("SELECT 1 FROM attempt_log WHERE id = ?", [record.word("attempt")])
-        and not context.options.run
-    ):
+    if has_attempt(context.study, record.word("attempt")) and not context.options.run:
         yield context.study.attempt(record.word("attempt"))
         return
     if record.integer("round") not in (None, len(turns) - 1):

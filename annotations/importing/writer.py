@@ -8,6 +8,7 @@ from dataclasses import replace
 from repairlab.annotations.importing.records import BadRecord
 from repairlab.annotations.importing.summary import Summary
 from repairlab.annotations.store import attempts, labels, problems, runs, verdicts
+from repairlab.annotations.store.attempts import has_attempt
 from repairlab.annotations.store.codec import decode
 from repairlab.annotations.store.labels import Label
 from repairlab.annotations.store.problems import Rank
@@ -95,7 +96,7 @@ class Writer:
     def check_not_live(self, attempt: Attempt) -> None:
         """Answers from elsewhere would be counted as that model's, and take the place of ones it has yet to give."""
         place = (attempt.run, attempt.arm)
-        if place not in self._live or self._study.value("SELECT 1 FROM attempt_log WHERE id = ?", [attempt.id]):
+        if place not in self._live or has_attempt(self._study, attempt.id):
             return
         field, name, maker = ("arm", attempt.arm, "repair") if attempt.arm else ("run", attempt.run, "generate")
         raise BadRecord(

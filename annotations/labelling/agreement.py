@@ -69,12 +69,14 @@ class Rated:
     """By rater."""
 
 
-def agreement(
-    study: StudyFile, *, scheme: str | None = None, set_name: str | None = None, viewer: str | None = None
-) -> list[Agreement]:
+def agreement(study: StudyFile, *, set_name: str | None = None, viewer: str | None = None) -> list[Agreement]:
     """One for each scheme in use, and another for its pilot. Pass `viewer` where an annotator may be looking."""
+    return agreement_among(study, disclose(study, viewer).cases, set_name)
+
+
+def agreement_among(study: StudyFile, shown: Sequence[Case], set_name: str | None = None) -> list[Agreement]:
     found = []
-    for (name, pilot), cases in _groups(study, scheme, set_name, viewer).items():
+    for (name, pilot), cases in _groups(study, shown, set_name).items():
         left_out = Counter(
             {
                 "items with only one independent label": sum(len(case.labels) == 1 for case in cases),
@@ -91,10 +93,10 @@ def agreement(
     return found
 
 
-def model_agreement(study: StudyFile, *, scheme: str | None = None, set_name: str | None = None) -> list[Agreement]:
+def model_agreement(study: StudyFile, *, set_name: str | None = None) -> list[Agreement]:
     """Each model rater against the people's final labels."""
     found = []
-    for (name, pilot), cases in _groups(study, scheme, set_name, None).items():
+    for (name, pilot), cases in _groups(study, load_cases(study), set_name).items():
         by_model = defaultdict(list)
         for case in cases:
             final = final_label(case)
@@ -107,13 +109,11 @@ def model_agreement(study: StudyFile, *, scheme: str | None = None, set_name: st
     return found
 
 
-def _groups(
-    study: StudyFile, scheme: str | None, set_name: str | None, viewer: str | None
-) -> dict[tuple[str, bool], list[Case]]:
+def _groups(study: StudyFile, cases: Sequence[Case], set_name: str | None) -> dict[tuple[str, bool], list[Case]]:
     """The cases by scheme and by whether they are a pilot's, in the codebook's order with pilots last."""
     wanted = None if set_name is None else set(set_items(study, set_name, failures_only=False))
     groups = defaultdict(list)
-    for case in disclose(study, viewer, load_cases(study, scheme)).cases:
+    for case in cases:
         if wanted is None or case.item in wanted:
             groups[case.scheme, case.pilot].append(case)
     order = {each.name: place for place, each in enumerate(current_codebook(study).schemes)}

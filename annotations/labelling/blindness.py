@@ -82,6 +82,14 @@ def visible_attempts(
     return [attempt for attempt in attempts if attempt.id in shown]
 
 
+def visible_problem(problem: Problem, hidden: Collection[Hidden]) -> Problem:
+    if Hidden.PERIOD in hidden:
+        problem = without_period(problem)
+    if Hidden.REFERENCE in hidden:
+        problem = replace(problem, references=())
+    return problem
+
+
 def without_period(problem: Problem) -> Problem:
     return replace(problem, date=None, number=None, similar=(), statement=undated(problem.statement))
 

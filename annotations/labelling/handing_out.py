@@ -13,12 +13,17 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from repairlab.annotations.labelling.assignments import Hidden, assigned_items, assigned_queue, current_assignments
-from repairlab.annotations.labelling.blindness import author_of, undated, visible_attempts, without_period
+from repairlab.annotations.labelling.blindness import (
+    author_of,
+    undated,
+    visible_attempts,
+    visible_problem,
+)
 from repairlab.annotations.labelling.hand_outs import HIDDEN, Aliases, refuse_hand_out
 from repairlab.annotations.labelling.versions import keep_codebook
 from repairlab.annotations.store.attempts import family
 from repairlab.annotations.store.codec import encode
-from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.file import IN_LIST, StudyFile, log_names
 from repairlab.annotations.store.problems import Rank, add_problem, get_problem, rebuild
 from repairlab.annotations.store.state import STANDING_VERDICTS
 from repairlab.engine.attempts import Attempt, FeedbackKind, Origin
@@ -29,7 +34,6 @@ from repairlab.engine.replies import split_reasoning
 
 Row = dict[str, Any]
 
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 _SHORTEST_MODEL_NAME = 4
 """A shorter name, such as `o1`, could as well be a variable in the reply."""
 
@@ -75,7 +79,7 @@ class _Writer:
         self.hidden = frozenset(part for hides in self.hides.values() for part in hides)
 
     def write(self) -> None:
-        pairs = self._rows(f"SELECT * FROM pair_log WHERE id {_IN_LIST}", self.hides)
+        pairs = self._rows(f"SELECT * FROM pair_log WHERE id {IN_LIST}", self.hides)
         attempts = self._visible_attempts(self.hides.keys() - {pair["id"] for pair in pairs})
         problems = {each.problem for each in attempts.values()} | {
             p[side] for p in pairs for side in ("before", "after")
@@ -86,7 +90,7 @@ class _Writer:
         self._put("codebook_log", self._rows("SELECT * FROM codebook_log"))
         self._runs({attempt.run for attempt in attempts.values()})
         self._put("pair_log", [self._pair(pair) for pair in pairs])
-        rows = self._rows(f"SELECT * FROM attempt_log WHERE id {_IN_LIST}", attempts)
+        rows = self._rows(f"SELECT * FROM attempt_log WHERE id {IN_LIST}", attempts)
         self._put("attempt_log", [self._attempt(row, attempts[row["id"]]) for row in rows])
         self._own_work(attempts, self._verdicts(attempts))
         self._assignments()
@@ -94,9 +98,8 @@ class _Writer:
         self.study.append("hand_out_log", marker)
         self._put("hand_out_log", [marker])
         rebuild(self.copy)
-        for (log,) in self.copy.query("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            if log.endswith("_log"):
-                self.copy.query(f"INSERT INTO received_rows SELECT ?, id FROM {log}", [log])
+        for log in log_names(self.copy):
+            self.copy.query(f"INSERT INTO received_rows SELECT ?, id FROM {log}", [log])
 
     def _rows(self, sql: str, ids: Collection[str] | None = None) -> list[Row]:
         return [dict(row) for row in self.study.query(sql, [] if ids is None else [json.dumps(list(ids))]).fetchall()]
@@ -117,10 +120,7 @@ class _Writer:
         }
 
     def _problem(self, problem: Problem) -> Problem:
-        if Hidden.REFERENCE in self.hidden:
-            problem = replace(problem, references=())
-        if Hidden.PERIOD in self.hidden:
-            problem = without_period(problem)
+        problem = visible_problem(problem, self.hidden)
         if self.hidden & {Hidden.MODEL, Hidden.PERIOD}:
             # A data set's name can hold a model's, or a year.
             tests = tuple(replace(test, source="") for test in problem.tests)
@@ -131,10 +131,10 @@ class _Writer:
         if names and Hidden.MODEL in self.hidden:
             self._put("run_log", [{"id": HIDDEN, "model": "", "settings": "{}", "templates": "{}"}])
         else:
-            self._put("run_log", self._rows(f"SELECT * FROM run_log WHERE id {_IN_LIST}", names))
+            self._put("run_log", self._rows(f"SELECT * FROM run_log WHERE id {IN_LIST}", names))
         if Hidden.PERIOD not in self.hidden:
             cutoffs = ["cutoff", *(f"cutoff:{name}" for name in names if Hidden.MODEL not in self.hidden)]
-            self._put("setting_log", self._rows(f"SELECT * FROM setting_log WHERE name {_IN_LIST}", cutoffs))
+            self._put("setting_log", self._rows(f"SELECT * FROM setting_log WHERE name {IN_LIST}", cutoffs))
 
     def _pair(self, row: Row) -> Row:
         if Hidden.PERIOD in self.hidden:
@@ -178,9 +178,9 @@ class _Writer:
         return text
 
     def _verdicts(self, attempts: Collection[str]) -> set[str]:
-        rows = self._rows(STANDING_VERDICTS.format(where=f"a.id {_IN_LIST}"), attempts)
+        rows = self._rows(STANDING_VERDICTS.format(where=f"a.id {IN_LIST}"), attempts)
         # Once their sources have no names, only the reported verdict that the study shows can be told from the rest.
-        shown = self._rows(f"SELECT reported_verdict AS id FROM attempt_state WHERE id {_IN_LIST}", attempts)
+        shown = self._rows(f"SELECT reported_verdict AS id FROM attempt_state WHERE id {IN_LIST}", attempts)
         reported = {row["id"] for row in shown}
         for row in rows:
             del row["place"]
@@ -201,9 +201,9 @@ class _Writer:
             if (row["attempt"] or row["subject"]) in subjects
         ]
         self._put("label_log", labels)
-        sights = self._rows(f"SELECT * FROM sight_log WHERE attempt {_IN_LIST}", attempts)
+        sights = self._rows(f"SELECT * FROM sight_log WHERE attempt {IN_LIST}", attempts)
         self._put("sight_log", [self._aliased(row, "attempt") for row in sights if row["annotator"] == self.annotator])
-        hints = self._rows(f"SELECT * FROM hint_log WHERE attempt {_IN_LIST}", attempts)
+        hints = self._rows(f"SELECT * FROM hint_log WHERE attempt {IN_LIST}", attempts)
         self._put("hint_log", [self._aliased(row, "attempt") for row in hints if row["author"] == self.annotator])
 
     def _assignments(self) -> None:

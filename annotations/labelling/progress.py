@@ -7,11 +7,9 @@ from functools import cache
 
 from repairlab.annotations.labelling.assignments import AssignedItem, Task
 from repairlab.annotations.labelling.versions import current_codebook
-from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.file import IN_LIST, StudyFile
 from repairlab.engine.problems import JudgeKind
 from repairlab.engine.verdicts import Status
-
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 def applicable_schemes(study: StudyFile, subjects: Collection[str]) -> dict[str, tuple[str, ...]]:
@@ -25,7 +23,7 @@ def applicable_schemes(study: StudyFile, subjects: Collection[str]) -> dict[str,
 
     found = dict.fromkeys(subjects, tuple(scheme.name for scheme in codebook.for_pairs()))
     rows = study.query(
-        f"SELECT id, shown_status, kind, has_findings FROM attempt_state WHERE id {_IN_LIST}", [json.dumps(list(found))]
+        f"SELECT id, shown_status, kind, has_findings FROM attempt_state WHERE id {IN_LIST}", [json.dumps(list(found))]
     )
     return found | {subject: names(*state) for subject, *state in rows}
 
@@ -36,7 +34,7 @@ def missing_labels(study: StudyFile, items: Sequence[AssignedItem]) -> dict[Assi
     applicable = applicable_schemes(study, {item.subject for item in items})
     given = defaultdict(set)
     for subject, annotator, scheme in study.query(
-        f"SELECT subject, annotator, scheme FROM label_heads WHERE value IS NOT NULL AND subject {_IN_LIST}",
+        f"SELECT subject, annotator, scheme FROM label_heads WHERE value IS NOT NULL AND subject {IN_LIST}",
         [json.dumps(list(applicable))],
     ):
         given[subject, annotator].add(scheme)
@@ -73,7 +71,7 @@ def _hint_rounds(study: StudyFile, subjects: Collection[str]) -> tuple[Counter[t
             UNION ALL SELECT a.root, a.round + 1, a.id, h.author, h.text, 0
             FROM hint_log AS h JOIN attempt_log AS a ON a.id = h.attempt
         ) AS hint ON hint.root = item.root AND hint.round > item.round
-        WHERE item.id {_IN_LIST} GROUP BY item.id, hint.author, hint.parent, hint.text""",
+        WHERE item.id {IN_LIST} GROUP BY item.id, hint.author, hint.parent, hint.text""",
         [json.dumps(list(subjects))],
     ).fetchall()
     return Counter((row[0], row[1]) for row in rows), {(row[0], row[1]) for row in rows if row[2]}

@@ -11,7 +11,8 @@ from repairlab.annotations.store.labels import Label, current_labels, set_label
 
 def outdated_labels(study: StudyFile) -> list[Label]:
     """Redefining one label moves its border with the others, so a change outdates all labels of its scheme."""
-    changed = _changed_schemes(study)
+    if not (changed := _changed_schemes(study)):
+        return []
     return [label for label in current_labels(study) if label.value and (label.codebook, label.scheme) in changed]
 
 
@@ -20,8 +21,9 @@ def requeue_outdated(study: StudyFile) -> int:
     refuse_hand_out(study, "Queue labels again")
     with study.transaction():
         changed, outdated = _changed_schemes(study), outdated_labels(study)
+        version = current_codebook(study).version
         for label in {(each.subject, each.scheme, each.annotator): each for each in outdated}.values():
-            set_label(study, replace(label, value=None, seconds=None, codebook=current_codebook(study).version))
+            set_label(study, replace(label, value=None, seconds=None, codebook=version))
         for label_id, *made_under in study.query("SELECT id, codebook, scheme FROM label_log").fetchall():
             if tuple(made_under) in changed:
                 study.append("requeue_log", {"id": label_id})

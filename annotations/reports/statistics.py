@@ -8,7 +8,6 @@ from operator import attrgetter
 from typing import Protocol
 
 import numpy
-from scipy import stats
 
 from repairlab.annotations.reports.tables import Figure, Rate, Unit
 
@@ -16,7 +15,8 @@ RESAMPLES = 2_000
 # With fewer problems, a percentile bootstrap is far too sure of itself.
 FEWEST_PROBLEMS = 10
 _TOO_FEW = f"under {FEWEST_PROBLEMS} problems"
-_Z = float(stats.norm.ppf(0.975))
+_Z = 1.959963984540054
+"""The normal distribution's 97.5th percentile. scipy takes a second to import, so only the tests of significance do."""
 _problem, _id = attrgetter("problem"), attrgetter("id")
 
 Observations = Iterable[tuple[str, float]]
@@ -89,6 +89,8 @@ class RankSum:
 
 def rank_sum(first: Sequence[float], second: Sequence[float]) -> RankSum:
     """The exact two-sided Mann–Whitney test. With ties, exactness takes every permutation."""
+    from scipy import stats
+
     tied = len({*first, *second}) < len(first) + len(second)
     exact = stats.PermutationMethod(n_resamples=numpy.inf) if tied and min(len(first), len(second)) > 1 else "exact"
     result = stats.mannwhitneyu(first, second, method=exact)
@@ -105,6 +107,8 @@ def holm(ps: Sequence[float]) -> list[float]:
 
 
 def mcnemar(only_first: int, only_second: int) -> float:
+    from scipy import stats
+
     discordant = only_first + only_second
     return float(stats.binomtest(only_first, discordant).pvalue) if discordant else 1.0
 

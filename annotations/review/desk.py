@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from repairlab.annotations import Filter, Label, Study
 from repairlab.annotations.labelling.assignments import Hidden, Task, assigned_queue
-from repairlab.annotations.labelling.blindness import Blindness, author_of, visible_attempts
+from repairlab.annotations.labelling.blindness import Blindness, author_of, visible_attempts, visible_problem
 from repairlab.annotations.labelling.codebook import Scheme
 from repairlab.annotations.labelling.versions import current_codebook
-from repairlab.annotations.review.items import Item, Round, visible_problem, visible_round
+from repairlab.annotations.review.items import Item, Round, visible_round
 from repairlab.annotations.review.pen import Pen
 from repairlab.annotations.review.queue import Queue, Term
 from repairlab.annotations.review.sights import Sights

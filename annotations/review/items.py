@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from repairlab.annotations.labelling.assignments import Hidden
-from repairlab.annotations.labelling.blindness import undated, without_period
+from repairlab.annotations.labelling.blindness import undated
 from repairlab.annotations.labelling.codebook import Scheme
 from repairlab.annotations.store.labels import Label
 from repairlab.annotations.store.verdicts import Standing
@@ -106,14 +106,6 @@ class Item:
     def unanswered(self) -> tuple[Scheme, ...]:
         given = {label.scheme for label in self.labels_on(self.id) if label.value}
         return tuple(scheme for scheme in self.schemes if scheme.name not in given)
-
-
-def visible_problem(problem: Problem, hidden: Collection[Hidden]) -> Problem:
-    if Hidden.PERIOD in hidden:
-        problem = without_period(problem)
-    if Hidden.REFERENCE in hidden:
-        problem = replace(problem, references=())
-    return problem
 
 
 def visible_round(attempt: Attempt, verdicts: Standing, hidden: Collection[Hidden]) -> Round:

@@ -49,6 +49,10 @@ def add_attempt(study: StudyFile, attempt: Attempt) -> bool:
     return added
 
 
+def has_attempt(study: StudyFile, attempt_id: str) -> bool:
+    return bool(study.value("SELECT 1 FROM attempt_log WHERE id = ?", [attempt_id]))
+
+
 def get_attempt(study: StudyFile, attempt_id: str) -> Attempt:
     row = study.query("SELECT * FROM attempt_log WHERE id = ?", [attempt_id]).fetchone()
     if row is None:

@@ -16,6 +16,8 @@ from repairlab.engine.errors import RepairlabError
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""Takes one parameter, a JSON array, so SQLite's limit on parameters does not apply."""
 LOCK_WAIT_SECONDS = 600
 SILENT_WAIT_SECONDS = 2.0
 WAITS = logging.getLogger("repairlab.waits")
@@ -256,3 +258,8 @@ def _code(error: sqlite3.Error) -> int:
 def storable(text: str) -> str:
     """JSON input can hold half of a surrogate pair, which SQLite refuses. It is stored as its escape."""
     return text.encode("utf-8", "backslashreplace").decode()
+
+
+def log_names(study: StudyFile) -> list[str]:
+    names = study.query("SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY name")
+    return [name for (name,) in names if name.endswith("_log")]

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from repairlab.annotations.store.file import StudyFile
+from repairlab.annotations.store.file import IN_LIST, StudyFile
 from repairlab.annotations.store.runs import get_run
 from repairlab.engine.cutoffs import Period
 from repairlab.engine.errors import RepairlabError
@@ -15,7 +15,6 @@ from repairlab.engine.problems import Difficulty, JudgeKind
 from repairlab.engine.verdicts import FAILING, Status
 
 _FAILING = ", ".join(f"'{status}'" for status in FAILING)
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
@@ -116,15 +115,15 @@ def condition(study: StudyFile, chosen: Filter) -> tuple[str, list[Any]]:
         if len(values) == 1:
             require(f"s.{column} = ?", *values)
         elif values:
-            require(f"s.{column} {_IN_LIST}", json.dumps(list(values)))
+            require(f"s.{column} {IN_LIST}", json.dumps(list(values)))
     if chosen.ids is not None:
-        require(f"s.id {_IN_LIST}", json.dumps(list(chosen.ids)))
+        require(f"s.id {IN_LIST}", json.dumps(list(chosen.ids)))
     if chosen.set_name is not None:
         members = "IN (SELECT subject FROM member_log WHERE set_name = ?)"
         require(f"s.problem {members} OR s.root {members} OR s.id {members}", *[chosen.set_name] * 3)
     if chosen.shard:
         held = [row[0] for row in study.query("SELECT id FROM problems") if chosen.shard.holds(row[0])]
-        require(f"s.problem {_IN_LIST}", json.dumps(held))
+        require(f"s.problem {IN_LIST}", json.dumps(held))
     if chosen.needs_label:
         require(f"s.shown_status IN ({_FAILING}) OR (s.kind = 'security' AND s.shown_status = 'undecided')")
     if chosen.needs_verdict:
@@ -138,7 +137,7 @@ def condition(study: StudyFile, chosen: Filter) -> tuple[str, list[Any]]:
     if chosen.labelled is not None:
         require(f"s.id {'' if chosen.labelled else 'NOT'} IN ({own} value IS NOT NULL)", chosen.annotator)
     if chosen.labels:
-        labelled = f"SELECT attempt FROM label_heads WHERE annotator = ? AND value {_IN_LIST}"
+        labelled = f"SELECT attempt FROM label_heads WHERE annotator = ? AND value {IN_LIST}"
         require(f"s.id IN ({labelled})", chosen.annotator, json.dumps(list(chosen.labels)))
     if chosen.flagged:
         require(f"s.id IN ({own} flagged)", chosen.annotator)
@@ -166,7 +165,7 @@ def count(study: StudyFile, chosen: Filter) -> int:
 
 def summaries(study: StudyFile, ids: Sequence[str]) -> dict[str, Summary]:
     rows = study.query(
-        f"SELECT s.*, p.title FROM attempt_state AS s JOIN problems AS p ON p.id = s.problem WHERE s.id {_IN_LIST}",
+        f"SELECT s.*, p.title FROM attempt_state AS s JOIN problems AS p ON p.id = s.problem WHERE s.id {IN_LIST}",
         [json.dumps(list(ids))],
     )
     return {

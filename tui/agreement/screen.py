@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from repairlab.annotations import Study
-from repairlab.annotations.labelling.agreement import agreement
+from repairlab.annotations.labelling.agreement import agreement_among
 from repairlab.annotations.labelling.disclosure import disclose, seal_own_labels
 from repairlab.tui.adjudication.sealing import SEAL, ask_to_seal, reminder, why_closed
 from repairlab.tui.agreement import figures
@@ -87,8 +87,9 @@ class AgreementScreen(Page):
         ask_to_seal(self, self._shut, seal)
 
     def _measure(self) -> None:
-        self._shut = disclose(self._study, self._annotator).closed
-        self._found = [each for each in agreement(self._study, viewer=self._annotator) if each.items]
+        disclosure = disclose(self._study, self._annotator)
+        self._shut = disclosure.closed
+        self._found = [each for each in agreement_among(self._study, disclosure.cases) if each.items]
 
     def _go_to(self, index: int) -> None:
         self.index = index % max(len(self._found), 1)

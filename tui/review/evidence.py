@@ -1,14 +1,14 @@
 """The keys that find out how much must change: tests, typed inputs, trial fixes and traced lines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from repairlab.annotations.review.jobs import Job
 from repairlab.engine.arguments import named_arguments
 from repairlab.engine.problems import Shape
-from repairlab.engine.verdicts import Status, TestResult
+from repairlab.engine.verdicts import Status
 from repairlab.tui.review.outside_editor import edit_outside
 from repairlab.tui.review.results import ResultsScreen
 from repairlab.tui.review.verdicts import GLANCE, completed, result_paragraphs, status_badge
@@ -16,17 +16,10 @@ from repairlab.tui.widgets.dialogs import Option, Picker
 from repairlab.tui.widgets.text import Paragraph
 
 if TYPE_CHECKING:
+    from repairlab.engine.judges.execution.bench import Comparison
     from repairlab.tui.review.screen import ReviewScreen
 
 _LONGEST_OFFERED_INPUT = 500
-
-
-@dataclass(frozen=True)
-class _Tried:
-    """A typed input, run on one round."""
-
-    answer: TestResult
-    reference: TestResult | None
 
 
 class Evidence:
@@ -34,7 +27,7 @@ class Evidence:
         self._screen, self._background = screen, screen.background
         self._typed: dict[str, str] = {}
         """The last input typed, by problem."""
-        self._tried: dict[str, _Tried] = {}
+        self._tried: dict[str, Comparison] = {}
         self._unsaved_fixes: dict[str, str] = {}
 
     def paragraphs(self) -> Iterator[Paragraph]:
@@ -172,8 +165,7 @@ class Evidence:
         self._typed[item.problem.id] = text
 
         def run(_: Job) -> None:
-            comparison = workshop.try_input(item, round, text)
-            self._tried[round.id] = _Tried(comparison.answer, comparison.reference)
+            self._tried[round.id] = workshop.try_input(item, round, text)
 
         self._background.run("Running your input", run, then=partial(self._screen.say, ""))
 

@@ -165,8 +165,9 @@ class Page(KeyedScreen):
         self.open(Reader("Help", [*self.introduction(), *self._key_list()], also_closed_by="? f1"))
 
     def action_palette(self) -> None:
+        taken = self._taken()
         options = [
-            Option(command.key.description, command.run, [(" ".join(_presses(command, self._taken())), "key")])
+            Option(command.key.description, command.run, [(" ".join(_presses(command, taken)), "key")])
             for command in self.commands()
             if command.key.name not in (*_MOVES, "palette")
         ]
@@ -213,10 +214,11 @@ class Page(KeyedScreen):
         groups: dict[str, list[Command]] = {}
         for command in self.commands():
             groups.setdefault(command.key.group or "Keys", []).append(command)
+        taken = self._taken()
         for group, commands in groups.items():
             yield Paragraph([(group, "heading")])
             for command in commands:
-                presses = " ".join(_presses(command, self._taken())) or "(palette)"
+                presses = " ".join(_presses(command, taken)) or "(palette)"
                 name = f"  {command.key.name}" if command in self._bound else ""
                 yield Paragraph([command.key.description, (name, "frame")], (f"{presses:<13} ", "key"))
             yield Paragraph()
