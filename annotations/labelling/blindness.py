@@ -94,6 +94,13 @@ def without_period(problem: Problem) -> Problem:
     return replace(problem, date=None, number=None, similar=(), statement=undated(problem.statement))
 
 
+def undated_attempt(attempt: Attempt) -> Attempt:
+    exchange, feedback = attempt.exchange, attempt.feedback
+    if exchange:
+        exchange = replace(exchange, messages=tuple(replace(m, content=undated(m.content)) for m in exchange.messages))
+    return replace(attempt, exchange=exchange, feedback=feedback and replace(feedback, text=undated(feedback.text)))
+
+
 def undated(text: str) -> str:
     """The address of a statement's picture often holds the day on which it was uploaded."""
     return _DATED_ADDRESS.sub("hidden", text)

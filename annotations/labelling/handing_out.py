@@ -15,7 +15,7 @@ from typing import Any
 from repairlab.annotations.labelling.assignments import Hidden, assigned_items, assigned_queue, current_assignments
 from repairlab.annotations.labelling.blindness import (
     author_of,
-    undated,
+    undated_attempt,
     visible_attempts,
     visible_problem,
 )
@@ -142,6 +142,9 @@ class _Writer:
         return self._aliased(row)
 
     def _attempt(self, row: Row, attempt: Attempt) -> Row:
+        if Hidden.PERIOD in self.hidden:
+            attempt = undated_attempt(attempt)
+            row["feedback"] = attempt.feedback and attempt.feedback.text
         exchange = attempt.exchange
         if Hidden.OTHERS_WORK in self.hidden and attempt.round and author_of(attempt) != self.annotator:
             row["author"] = ""
@@ -149,10 +152,6 @@ class _Writer:
                 row.update(feedback="", feedback_author="")
         if exchange and attempt.round and self._follows_anothers_hint(attempt):
             exchange = replace(exchange, messages=())
-        if exchange and Hidden.PERIOD in self.hidden:
-            exchange = replace(
-                exchange, messages=tuple(replace(m, content=undated(m.content)) for m in exchange.messages)
-            )
         if Hidden.MODEL in self.hidden:
             row.update(dict.fromkeys(["prompt_tokens", "reply_tokens", "seconds", "created_at"]))
             # An arm that the lead named may be named after a model.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from repairlab.annotations.labelling.assignments import Hidden
-from repairlab.annotations.labelling.blindness import undated
+from repairlab.annotations.labelling.blindness import undated_attempt
 from repairlab.annotations.labelling.codebook import Scheme
 from repairlab.annotations.store.labels import Label
 from repairlab.annotations.store.verdicts import Standing
@@ -109,11 +109,8 @@ class Item:
 
 
 def visible_round(attempt: Attempt, verdicts: Standing, hidden: Collection[Hidden]) -> Round:
-    if Hidden.PERIOD in hidden and attempt.exchange:
-        messages = tuple(replace(sent, content=undated(sent.content)) for sent in attempt.exchange.messages)
-        attempt = replace(attempt, exchange=replace(attempt.exchange, messages=messages))
-    if Hidden.PERIOD in hidden and attempt.feedback:
-        attempt = replace(attempt, feedback=replace(attempt.feedback, text=undated(attempt.feedback.text)))
+    if Hidden.PERIOD in hidden:
+        attempt = undated_attempt(attempt)
     if Hidden.MODEL in hidden:
         exchange = attempt.exchange and replace(attempt.exchange, settings={}, reasoning="")
         arm = attempt.arm if attempt.origin is Origin.PERSON else None

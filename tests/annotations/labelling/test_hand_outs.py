@@ -187,3 +187,10 @@ def test_a_fresh_hand_out_can_replace_one_whose_app_was_killed(study, item, tmp_
     with Study(shutil.copy(tmp_path / "second.db", laptop / "ana.db")) as own:
         assert own.value("PRAGMA integrity_check") == "ok"
         assert [each.value for each in own.labels()] == ["MP"]
+
+
+def test_feedback_does_not_give_away_the_period(study, item):
+    feedback = Feedback(FeedbackKind.JUDGE, "See https://example.org/uploads/2023/07/19/a.png")
+    give(study, [put_attempt(study, status="wrong_answer", after=study.attempt(item), feedback=feedback).id])
+    written = hand_out(study).read_bytes()
+    assert (b"2023/07" in written, b"See hidden" in written) == (False, True)
