@@ -15,6 +15,7 @@ from repairlab.engine.languages.driver.base import Driver, Job
 from repairlab.engine.languages.driver.messages import rejection
 from repairlab.engine.languages.native.reports import compile_errors
 from repairlab.engine.languages.toolchain import ToolchainError
+from repairlab.engine.node_kinds import kind_of
 from repairlab.engine.problems import JudgeKind, Limits, Shape
 from repairlab.engine.sandbox import Budget
 
@@ -41,10 +42,11 @@ class Compilers:
         with driver.sandbox.scratch() as folder:
             signature = answer.problem.signature
             whole = answer.problem.kind is JudgeKind.SECURITY or bool(signature and signature.shape is Shape.STDIO)
+            linked = kind_of(signature) if signature else None
             if isinstance(driver, C):
-                return self._check_c(driver, Job(answer.code, folder, Limits(), None, whole), analyze)
+                return self._check_c(driver, Job(answer.code, folder, Limits(), None, whole, linked), analyze)
             stdio = whole and answer.problem.kind is not JudgeKind.SECURITY
-            driver.build(Job(answer.code, folder, Limits(), None, stdio))
+            driver.build(Job(answer.code, folder, Limits(), None, stdio, linked))
             return Scan()
 
     def close(self) -> None:

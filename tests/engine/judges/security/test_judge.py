@@ -1,5 +1,6 @@
 import json
 import shlex
+import shutil
 import sys
 from contextlib import closing
 from dataclasses import replace
@@ -11,7 +12,7 @@ from repairlab.engine.judges.interface import Answer
 from repairlab.engine.judges.security import semgrep
 from repairlab.engine.judges.security.judge import SecurityJudge
 from repairlab.engine.languages import Language
-from repairlab.engine.problems import JudgeKind, Problem, Shape, Signature
+from repairlab.engine.problems import JudgeKind, Parameter, Problem, Shape, Signature
 from repairlab.engine.verdicts import Status
 from tests.engine.judges.security.completions import completed
 from tests.sarif_scanner import COMMAND
@@ -92,6 +93,21 @@ def test_a_solution_is_not_blamed_for_a_type_that_the_prelude_lacks(judge):
     problem = Problem("any", signature=Signature(Shape.UNSUPPORTED))
     [verdict] = judge.judge([Answer(problem, Language.C, "int f(struct Node *node) { return node->val; }")])
     assert verdict.status is Status.UNDECIDED
+
+
+@pytest.mark.parametrize(
+    ("language", "code"),
+    [
+        (Language.C, "int top(struct Node *root) { return root->val; }"),
+        (Language.CPP, "class Solution { public: int top(Node *root) { return root->val; } };"),
+        (Language.JAVA, "class Solution { int top(Node root) { return root.val; } }"),
+    ],
+)
+def test_a_solution_gets_the_node_type_that_the_tests_give_it(judge, language, code):
+    if language is Language.JAVA and not shutil.which("javac"):
+        pytest.skip("javac is not installed")
+    problem = Problem("any", signature=Signature(Shape.FUNCTION, "top", (Parameter("root", "NaryNode"),), "int"))
+    assert judge.judge([Answer(problem, language, code)])[0].status is Status.ACCEPTED
 
 
 def test_the_compiler_cannot_read_the_users_files(judge, tmp_path):
