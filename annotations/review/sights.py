@@ -21,7 +21,10 @@ class Sights:
         self._seen = {(part, about) for part, about in rows}
 
     def saw_later(self, attempt_id: str) -> bool:
-        return (_LATER, attempt_id) in self._seen
+        if (_LATER, attempt_id) in self._seen:
+            return True
+        # Adjudication, or another window, may have written a sight since these were read.
+        return bool(self._study.value("SELECT 1 FROM sight_log WHERE id = :id", self._row(_LATER, attempt_id)))
 
     def saw_reference(self, item: Item) -> bool:
         """It belongs to the problem, so seeing it on one item counts for the others."""
@@ -48,9 +51,12 @@ class Sights:
         saving = self._unsaved.copy()
         with self._study.transaction():
             for part, attempt in saving:
-                row = {"annotator": self._annotator, "attempt": attempt, "part": part}
-                self._study.append("sight_log", {"id": digest(row), **row})
+                self._study.append("sight_log", self._row(part, attempt))
         self._unsaved -= saving
+
+    def _row(self, part: str, attempt_id: str) -> dict[str, str]:
+        row = {"annotator": self._annotator, "attempt": attempt_id, "part": part}
+        return {"id": digest(row), **row}
 
     def _note(self, part: str, about: str, attempt_id: str) -> None:
         if (part, about) not in self._seen:

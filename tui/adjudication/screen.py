@@ -85,7 +85,7 @@ class AdjudicationScreen(Page):
         self._named = self._discussed = False
         self._with_diff = not get_bookmark(study, annotator, _NO_DIFF)
         self._history: list[tuple[int, Decision]] = []
-        self._list = RowList("Disagreements", self._row, lambda index: self.clickable(partial(self._go_to, index))())
+        self._list = RowList("Disagreements", self._row, self._moved)
         self._list.styles.width = _LIST_WIDTH
         self._texts = (TextPane(), TextPane(id="verdict"))
         self._labels = TextPane()
@@ -196,6 +196,10 @@ class AdjudicationScreen(Page):
     @property
     def _method(self) -> Reached:
         return Reached.DISCUSSION if self._discussed else usual_method(self._case, self._annotator)
+
+    def _moved(self, index: int) -> None:
+        with self.workbench.reporting():
+            self._go_to(index)
 
     def _begin(self) -> None:
         self.set_class(not self.cases, "empty")

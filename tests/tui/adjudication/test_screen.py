@@ -81,6 +81,20 @@ async def test_a_fix_seen_on_the_review_screen_counts_too(disputed):
     assert decided(disputed) == [("first", "WD", "third_person", "", False)]
 
 
+async def test_a_fix_seen_while_adjudicating_counts_for_the_next_label(disputed):
+    async with opened(review_app(disputed, "cy")) as press:
+        assert "dp[i] * 2" in await press("A")
+        await press("escape", "1")
+    assert [(each.subject, each.saw_later) for each in disputed.labels("cy")] == [("first", True)]
+
+
+async def test_a_move_from_the_palette_decides_the_case_that_is_highlighted(disputed):
+    async with opened(app_with(AdjudicationScreen, disputed, "cy")) as press:
+        await press("ctrl+p", *"next", "space", *"disag", "enter")
+        await press("2", "enter")
+    assert [each[:2] for each in decided(disputed)] == [("a1", "MCC")]
+
+
 async def test_a_reviewer_who_keeps_the_diff_off_decides_blind(study):
     items = put_failures(study, 2)
     put_attempt(study, status="accepted", after=study.attempt(items[1]), code="the_fix = 1")
