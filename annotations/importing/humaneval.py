@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from repairlab.annotations.importing.columns import benchmark_id
-from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round, Turn
 from repairlab.annotations.importing.records import Record, as_text
 from repairlab.annotations.store.problems import Rank
 from repairlab.engine.attempts import Feedback, FeedbackKind
@@ -101,5 +101,6 @@ FORMATS = (
         lambda record: record.has("task_id", "prompt", "entry_point") and not record.has_any("completion", "solution"),
         _read_problem,
         Rank.PUBLISHER,
+        Turn.DATA_SETS,
     ),
 )

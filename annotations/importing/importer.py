@@ -15,7 +15,7 @@ from repairlab.annotations.importing.files.limits import BadFile, UnknownFile
 from repairlab.annotations.importing.files.rows import Row, Rows, unknown_fields
 from repairlab.annotations.importing.files.sources import Source, find_sources
 from repairlab.annotations.importing.formats import detect
-from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Mention, Options, Step, stem
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Mention, Options, Step, Turn, stem
 from repairlab.annotations.importing.records import BadRecord, Record
 from repairlab.annotations.importing.summary import Summary
 from repairlab.annotations.importing.writer import Writer
@@ -113,19 +113,13 @@ class _Import:
             self._note(f"Passed over {counted(len(passed_over) - 10, 'more file')}.")
         self.writer.finish()
 
-    def _turn(self, source: Source) -> int:
-        """Data sets' problems, then the user's, then attempts, then labels, so that each finds what it names."""
+    def _turn(self, source: Source) -> Turn:
         with suppress(BadFile, BadRecord, RepairlabError):
             for table in source.tables(self._recognises, self.options.encoding):
                 for row in () if isinstance(table, str) else table:
                     found = detect(self._record(row.fields))
-                    if found is None or found.after_attempts:
-                        return 3
-                    items = self._items(found, row, self._context(source, lambda note: None))
-                    if all(isinstance(item, Problem) for item in items):
-                        return 0 if found.rank < Rank.USER else 1
-                    return 3 if all(isinstance(item, Verdict) for item in items) else 2
-        return 2
+                    return found.turn if found else Turn.LABELS
+        return Turn.ATTEMPTS
 
     def _read_file(self, source: Source, default_run: str) -> None:
         context = self._context(source, self._note)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
 from functools import cached_property
 from pathlib import Path
 
@@ -133,6 +134,15 @@ class Context:
         return named.pop() if len(named) == 1 else None
 
 
+class Turn(IntEnum):
+    """The order in which an import reads its files, so that each finds what it names."""
+
+    DATA_SETS = auto()
+    OWN_PROBLEMS = auto()
+    ATTEMPTS = auto()
+    LABELS = auto()
+
+
 @dataclass(frozen=True)
 class Format:
     name: str
@@ -143,5 +153,4 @@ class Format:
     """Called for each record. If it raises `BadRecord`, nothing from that record is kept."""
     rank: int = Rank.DATA_SET
     """How far its problems are trusted. At `Rank.USER` the source is the file, and replaces its earlier version."""
-    after_attempts: bool = False
-    """Its records name attempts, so it is read after the other files of an import."""
+    turn: Turn = Turn.ATTEMPTS

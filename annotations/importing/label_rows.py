@@ -6,7 +6,7 @@ from typing import Any
 
 from repairlab.annotations.importing import spellings
 from repairlab.annotations.importing.columns import columns_of, has_field, note_unused, read_problem_id
-from repairlab.annotations.importing.interface import Context, Format, Item
+from repairlab.annotations.importing.interface import Context, Format, Item, Turn
 from repairlab.annotations.importing.records import Record
 from repairlab.annotations.importing.spellings import member_of
 from repairlab.annotations.labelling.codebook import Codebook, Scheme, Subject
@@ -164,4 +164,4 @@ def _lines(value: Any) -> tuple[int, ...]:
     return tuple(sorted(lines))
 
 
-FORMATS = (Format("labels", _matches, _read, after_attempts=True),)
+FORMATS = (Format("labels", _matches, _read, turn=Turn.LABELS),)

@@ -14,7 +14,7 @@ from typing import Any
 from repairlab.annotations.importing import spellings
 from repairlab.annotations.importing.attempt_rows import exchange_of
 from repairlab.annotations.importing.files import limits
-from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round, Turn
 from repairlab.annotations.importing.leetcode import values
 from repairlab.annotations.importing.leetcode.checkers import infer_checker
 from repairlab.annotations.importing.leetcode.names import slug, title
@@ -174,5 +174,11 @@ def _is_output(record: Record) -> bool:
 # LeetCode's own records, where a study has them, outrank these plain-text copies.
 FORMATS = (
     Format(_NAME, _is_output, _read_output, rank=20),
-    Format(f"{_NAME}-problems", lambda record: record.has("question_id", "public_test_cases"), _read_problem, rank=25),
+    Format(
+        f"{_NAME}-problems",
+        lambda record: record.has("question_id", "public_test_cases"),
+        _read_problem,
+        rank=25,
+        turn=Turn.DATA_SETS,
+    ),
 )

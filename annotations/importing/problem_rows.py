@@ -6,7 +6,7 @@ from typing import Any
 
 from repairlab.annotations.importing import problem_tests, spellings
 from repairlab.annotations.importing.columns import columns_of, has_field, note_unused, read_problem_id
-from repairlab.annotations.importing.interface import Context, Format, Item
+from repairlab.annotations.importing.interface import Context, Format, Item, Turn
 from repairlab.annotations.importing.records import Record, as_text
 from repairlab.annotations.importing.signatures import read_signature
 from repairlab.annotations.importing.spellings import member_of
@@ -95,4 +95,4 @@ def _references(record: Record, language: Language, source: str) -> Iterator[Ref
         yield Reference(own, entry.text("code"), entry.word("source") or source)
 
 
-FORMATS = (Format("problems", _matches, _read, Rank.USER),)
+FORMATS = (Format("problems", _matches, _read, Rank.USER, Turn.OWN_PROBLEMS),)

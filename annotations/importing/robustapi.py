@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round
+from repairlab.annotations.importing.interface import Chain, Context, Format, Item, Round, Turn
 from repairlab.annotations.importing.records import BadRecord, Record
 from repairlab.engine.attempts import Exchange, Message, Run
 from repairlab.engine.judges.misuse.examples import Setting
@@ -83,6 +83,8 @@ def _setting_of_prompt(prompt: str) -> Setting | None:
 
 
 FORMATS = (
-    Format("robustapi-questions", lambda record: record.has("id", "api", "question"), _read_question),
+    Format(
+        "robustapi-questions", lambda record: record.has("id", "api", "question"), _read_question, turn=Turn.DATA_SETS
+    ),
     Format("robustapi-answers", _is_answer, _read_answer),
 )

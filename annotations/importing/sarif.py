@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from repairlab.annotations.importing.interface import Context, Format, Item
+from repairlab.annotations.importing.interface import Context, Format, Item, Turn
 from repairlab.annotations.importing.records import Record
 from repairlab.annotations.store.attempts import has_attempt
 from repairlab.engine.judges.security.sarif import Log, read_sarif
@@ -58,4 +58,4 @@ def _matches(record: Record) -> bool:
     return record.has("runs") and (str(record.value("version")).startswith("2.") or "$schema" in record.fields)
 
 
-FORMATS = (Format("sarif", _matches, _read, after_attempts=True),)
+FORMATS = (Format("sarif", _matches, _read, turn=Turn.LABELS),)

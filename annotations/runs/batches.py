@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -32,14 +33,18 @@ def write_batch(study: Study, plan: Plan, path: Path, jobs: int | None = None) -
     except CannotJudge as reason:
         cannot_judge = str(reason)
     counts: dict[Path, int] = {}
-    with study.transaction():
-        plan.keep_settings()
-        for number, lines in enumerate(_parts(study, plan), 1):
-            part = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
-            if part.exists():
-                raise RepairlabError(f"{part} exists already. Remove it, or give --batch another name.")
-            part.write_bytes(b"".join(lines))
-            counts[part] = len(lines)
+    # A file is of no use without the record of its requests, so it goes if that is rolled back.
+    with ExitStack() as on_failure:
+        with study.transaction():
+            plan.keep_settings()
+            for number, lines in enumerate(_parts(study, plan), 1):
+                part = path if number == 1 else path.with_stem(f"{path.stem}-{number}")
+                if part.exists():
+                    raise RepairlabError(f"{part} exists already. Remove it, or give --batch another name.")
+                on_failure.callback(part.unlink, missing_ok=True)
+                part.write_bytes(b"".join(lines))
+                counts[part] = len(lines)
+        on_failure.pop_all()
     return counts, cannot_judge
 
 

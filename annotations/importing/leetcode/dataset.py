@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from repairlab.annotations.importing import spellings
-from repairlab.annotations.importing.interface import Context, Format, Item
+from repairlab.annotations.importing.interface import Context, Format, Item, Turn
 from repairlab.annotations.importing.leetcode import values
 from repairlab.annotations.importing.leetcode.checkers import infer_checker
 from repairlab.annotations.importing.leetcode.examples import example_tests, find_examples, in_order
@@ -124,4 +124,4 @@ def _literal(node: ast.expr) -> Any:
     raise ValueError("not a value that a test can hold")
 
 
-DATASET = Format("leetcodedataset", _matches, _read)
+DATASET = Format("leetcodedataset", _matches, _read, turn=Turn.DATA_SETS)

@@ -207,3 +207,20 @@ def test_a_misused_api_is_repaired_from_its_finding(study, call):
     assert "Iterator.next, line 2" in server.requests[1]["messages"][-1]["content"]
     assert study.runs()[0].settings == {"setting": "one-irrelevant"}
     assert "setting" not in server.requests[1]
+
+
+def test_a_refused_batch_leaves_none_of_its_parts(add_problems, call, tmp_path, monkeypatch):
+    add_problems(3)
+    monkeypatch.setattr(batches, "MOST_REQUESTS", 2)
+    (tmp_path / "b-2.jsonl").write_text("mine")
+    with ModelServer([RIGHT]) as server:
+        assert "exists already" in call("generate", server, "--batch", tmp_path / "b.jsonl", status=1).stderr
+    assert {path.name: path.read_text() for path in tmp_path.glob("b*.jsonl")} == {"b-2.jsonl": "mine"}
+
+
+def test_problems_are_read_before_a_batch_whose_first_request_failed(study, cli, tmp_path):
+    failed = {"id": "b", "custom_id": "own", "response": {"status_code": 500, "body": {"error": {"message": "Down."}}}}
+    (tmp_path / "out.jsonl").write_text(json.dumps(failed))
+    (tmp_path / "own.jsonl").write_text(json.dumps({"id": "own", "statement": "Double.", "tests": "assert f(1) == 2"}))
+    said = cli("import", study.path, tmp_path / "out.jsonl", tmp_path / "own.jsonl", "--language", "py").output
+    assert said.index("own.jsonl") < said.index("out.jsonl")
