@@ -58,7 +58,8 @@ class Pseudonyms:
         return self._mention.sub(lambda found: self._in_text[(found.lastindex or 1) - 1], text)
 
     def mentioned_in(self, text: str) -> bool:
-        return bool(self._mention.search(text.replace("_", " ")))
+        """An underscore counts as a space, in the names too, since it joins the words in a run's or a file's name."""
+        return bool(re.search(self._mention.pattern.replace("_", " "), text.replace("_", " "), re.IGNORECASE))
 
     def _name(self, name: str) -> str:
         return self._by_name.get(name, name)

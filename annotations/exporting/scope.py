@@ -67,10 +67,11 @@ class Scope:
 
     @cached_property
     def problem_ids(self) -> list[str]:
-        """The chosen problems. A filter on runs, languages, arms, rounds or statuses goes through their attempts."""
+        """A filter on anything but a problem's id, difficulty, period or set goes through its attempts."""
         chosen = self.chosen
         attempted = {row[0] for row in self._states("DISTINCT s.problem")}
-        by_attempts = chosen.runs or chosen.languages or chosen.arms or chosen.rounds or chosen.statuses
+        rest = replace(chosen, problems=(), difficulties=(), periods=(), set_name=None, trial_fixes=False)
+        by_attempts = condition(self.study, rest) != condition(self.study, Filter())
         members = self.members
         return [
             problem
@@ -81,7 +82,8 @@ class Scope:
             and (
                 problem in attempted
                 if by_attempts
-                else (not chosen.difficulties or difficulty in chosen.difficulties)
+                else (not chosen.problems or problem in chosen.problems)
+                and (not chosen.difficulties or difficulty in chosen.difficulties)
                 and (not chosen.periods or period in chosen.periods)
                 and (chosen.set_name is None or problem in members or problem in attempted)
             )

@@ -66,7 +66,7 @@ def _final(scope: Scope) -> Rows:
     labels = defaultdict(list)
     for label in scope.final:
         labels[label.subject].append(label)
-    for row in scope.attempts(ids=labels):
+    for row in scope.attempts(ids=labels.keys() & scope.attempt_ids):
         shown = standing(scope.study, row["attempt"]).shown
         repair = scope.study.query(
             """WITH RECURSIVE later (id) AS (

@@ -2,6 +2,7 @@ import hashlib
 import json
 
 from repairlab.annotations import Label, Run, Study
+from repairlab.annotations.exporting.pseudonyms import Pseudonyms
 from repairlab.annotations.store.runs import add_run
 from repairlab.engine.attempts import Exchange, Feedback, FeedbackKind, Message
 from tests.builders import put_attempt, put_problem
@@ -65,3 +66,11 @@ def test_a_package_says_where_a_name_is_left(study, cli, tmp_path):
     put_attempt(study, after=put_attempt(study), arm="hints_zuleika", feedback=hint)
     said = cli("export", study.path, "package", "-o", tmp_path / "package").stderr
     assert "still in the arm 'hints_zuleika', 1 of the hints." in said
+
+
+def test_a_name_is_noticed_whether_or_not_it_holds_underscores(study):
+    attempt = put_attempt(study, status="wrong_answer")
+    for annotator in ("j_smith", "ana"):
+        study.add_label(Label(attempt.id, "error", "WD", annotator))
+    texts = ("ask j_smith", "run_ana_1", "j_smith_pilot", "banana")
+    assert [Pseudonyms(study).mentioned_in(text) for text in texts] == [True, True, True, False]

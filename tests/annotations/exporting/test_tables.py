@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from repairlab.annotations import Label
+from repairlab.annotations import Filter, Label
 from repairlab.annotations.exporting.columns import layouts
 from repairlab.annotations.exporting.tables import TABLES
 from repairlab.annotations.pairing.pairs import Pair, PairSource, add_pairs
@@ -150,3 +150,14 @@ def test_a_misspelt_filter_lists_the_names(study, cli, flag, meant):
     result = cli("export", study.path, "labels", flag, meant + "x")
     assert result.exit_code == 1
     assert f"It has: {meant}." in result.stderr
+
+
+def test_the_problems_and_final_tables_heed_every_field_of_a_filter(study):
+    attempts = [put_attempt(study, put_problem(study, name).id, "wrong_answer") for name in ("a", "b")]
+    for attempt in attempts:
+        for annotator in ("ana", "ben"):
+            study.add_label(Label(attempt.id, "error", "WD", annotator))
+    for table in ("problems", "final"):
+        assert [row["problem"] for row in study.rows(table, Filter())] == ["a", "b"]
+        for chosen in (Filter(problems=["a"]), Filter(ids=[attempts[0].id])):
+            assert [row["problem"] for row in study.rows(table, chosen)] == ["a"]
