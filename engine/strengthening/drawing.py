@@ -71,10 +71,11 @@ def draw_tests(
     assert signature
     examples = [] if signature.shape is Shape.ASSERTS else [t for t in problem.tests if not t.hidden]
     given = [read_input(signature, test.input) for test in examples]
-    if any(
-        outcome.value is False or outcome.failure for outcome in _run(runner, script, "_valid", [[g] for g in given])
-    ):
-        raise Unfit("The script's valid() rejects one of the problem's own examples.")
+    for outcome in _run(runner, script, "_valid", [[g] for g in given]):
+        if outcome.failure:
+            raise Unfit(f"The script failed. {outcome.error}")
+        if outcome.value is False:
+            raise Unfit("The script's valid() rejects one of the problem's own examples.")
     # Only a function's arguments have the names that constraints speak of.
     named = signature if signature.shape is Shape.FUNCTION else Signature(signature.shape)
     constraints = read_constraints(problem.statement, named, given if named.parameters else [])

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from repairlab.tui.options import model_options, study_argument, temperature_option
-from repairlab.tui.printing import reasons
+from repairlab.tui.printing import printable_lines, reasons
 from repairlab.tui.progress import progress_bar
 
 
@@ -43,7 +43,7 @@ def command(
             click.echo(f"Nothing to rate: no item is waiting for a label from {rater_name(settings)}.")
             return
         if dry_run:
-            click.echo(prompt(study, questions[0]))
+            click.echo(printable_lines(prompt(study, questions[0])))
             click.echo(f"Calls to make: {len(questions):,}.", err=True)
             return
         with progress_bar("Rating") as progress:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from repairlab.annotations.review.jobs import Job
 from repairlab.engine.arguments import named_arguments
+from repairlab.engine.phrases import counted
 from repairlab.engine.problems import Shape
 from repairlab.engine.verdicts import Status
 from repairlab.tui.review.outside_editor import edit_outside
@@ -124,7 +125,7 @@ class Evidence:
                 [
                     ("in use", "good")
                     if block.strip() == view.round.attempt.code.strip()
-                    else (f"{block.strip().count(chr(10)) + 1} lines", "dim")
+                    else (counted(block.strip().count("\n") + 1, "line"), "dim")
                 ],
             )
             for number, block in enumerate(blocks, 1)

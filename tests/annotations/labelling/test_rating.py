@@ -62,3 +62,9 @@ def test_a_model_can_rate_pairs(study, cli):
         assert ("Climb stairs." in shown, "Climb a ladder." in shown, server.requests) == (True, True, [])
         rate(cli, study, server, "--set", "pairs")
     assert [each.value for each in study.labels()] == ["same_scenario"]
+
+
+def test_a_dry_run_spells_out_control_characters(study, cli):
+    put_attempt(study, status="wrong_answer", code="x = '\x1b]0;title\x07'")
+    with ModelServer(["Label: WD"]) as server:
+        assert r"\x1b]0;title\x07" in rate(cli, study, server, "--dry-run").stdout

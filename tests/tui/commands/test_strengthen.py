@@ -86,6 +86,7 @@ def test_inputs_on_which_references_fail_or_disagree_are_left_out(study, strengt
         ({"references": ()}, GENERATE, "no reference solution"),
         ({"checker": Checker(CheckerKind.SEVERAL_ANSWERS)}, GENERATE, "Several answers"),
         ({}, "def generate(", "does not compile"),
+        ({}, "import nosuch\n" + GENERATE, "nosuch"),
         ({}, "print([1])", "must define generate"),
         ({}, GENERATE + "def valid(input): return False", "rejects one of the problem's own examples"),
         ({}, "def generate(random): return [len(open(PRIVATE).read())]", "script failed"),
